@@ -14,7 +14,6 @@ from adaline_model.parameters import (
     Settings,
     ceil_log2,
     default_lanes,
-    term_count,
 )
 from adaline_model.tables.encoding import Encoding
 
@@ -47,7 +46,7 @@ class Element:
     @classmethod
     def untrained(cls, inputs: int, choices: Choices) -> "Element":
         """An element with zero weights, sized with no data to go by."""
-        terms = term_count(inputs, choices.quadratic)
+        terms = choices.term_kind.count(inputs)
         levels = ceil_log2(terms + 1)
         rule = choices.rule or Rule.GATED
         shift = _given(choices.shift, {Rule.GATED: levels, Rule.LMS: levels + 3}.get(rule, 0))

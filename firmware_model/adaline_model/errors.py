@@ -1,13 +1,34 @@
 """Errors that users can mend. The command line prints them and exits with status 2."""
 
+import re
+from contextvars import ContextVar
+
+ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+
+# An option, unless it is part of a quoted command.
+_OPTION = re.compile(r"`[^`]*`|adaline [a-z]+(?: [^\s,;]+)*|(?<!\S)--([a-z][a-z-]*)")
+_ARGUMENTS = {"from": "start_from", "board": "board_name"}
+
 
 class AdalineError(Exception):
     """The message names the cause and the fix."""
 
 
 class InputError(AdalineError, ValueError):
-    """A file, option or argument is wrong, or past a limit."""
+    """A file, option or argument is wrong, or past a limit.
+
+    Messages are written with options, as `--dead-zone`. A Python caller reads `dead_zone`.
+    """
+
+    def __str__(self) -> str:
+        written = super().__str__()
+        return written if ON_COMMAND_LINE.get() else _OPTION.sub(_as_argument, written)
 
 
 class ToolError(AdalineError):
     """An outside tool or optional library is missing, or could not do its job."""
+
+
+def _as_argument(match: re.Match[str]) -> str:
+    option = match[1]
+    return f"`{_ARGUMENTS.get(option, option.replace('-', '_'))}`" if option else match[0]

@@ -14,7 +14,6 @@ from adaline_model.patterns import (
     PatternSet,
     Signs,
     as_signs,
-    with_products,
     with_threshold_input,
 )
 
@@ -160,7 +159,7 @@ class GoldenModel:
         """What the weights multiply, for each row: the threshold input, x, and any products."""
         if x.shape[1] != self.geometry.inputs:
             raise InputError(f"the element has {self.geometry.inputs} inputs, not {x.shape[1]}")
-        return with_threshold_input(with_products(x) if self.geometry.quadratic else x)
+        return with_threshold_input(self.geometry.term_kind.of(x))
 
     def _update(self, delta: int, direction: Signs) -> None:
         moved = self._weights + np.int64(delta) * direction

@@ -7,6 +7,7 @@ from enum import StrEnum
 from adaline_model import limits
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
+from adaline_model.terms import TermKind, term_kind
 
 
 class Rule(StrEnum):
@@ -35,14 +36,13 @@ def weight_range(weight_bits: int) -> tuple[int, int]:
     return -(1 << weight_bits - 1), (1 << weight_bits - 1) - 1
 
 
-def term_count(inputs: int, quadratic: bool) -> int:
-    """The inputs, and for a quadratic summer their products in pairs."""
-    return inputs + inputs * (inputs - 1) // 2 if quadratic else inputs
-
-
 def default_lanes(terms: int) -> int:
     """All terms at once up to 64. Past that gates and build times grow, and folding caps both."""
     return terms if terms <= 64 else 16
+
+
+class _Derived(int):
+    """A value that followed from the others. `dataclasses.replace` then works it out anew."""
 
 
 def _normalise(frozen: object, field: str, name: str, low: int, high: int) -> None:
@@ -86,6 +86,9 @@ class Geometry:
     quadratic: bool = False
 
     def __post_init__(self) -> None:
+        for field in ("lanes", "level_bits"):
+            if isinstance(getattr(self, field), _Derived):
+                object.__setattr__(self, field, 0)
         _normalise(self, "inputs", "the number of inputs", 1, limits.MAX_INPUTS)
         _normalise(
             self, "weight_bits", "the weight width", limits.MIN_WEIGHT_BITS, limits.MAX_WEIGHT_BITS
@@ -100,20 +103,25 @@ class Geometry:
                 f"{self.inputs:,} inputs and their products make {self.terms:,} terms, past the "
                 f"limit of {limits.MAX_INPUTS:,}; use fewer inputs"
             )
-        object.__setattr__(self, "lanes", min(self.lanes or self.terms, self.terms))
+        if not 0 < self.lanes < self.terms:
+            object.__setattr__(self, "lanes", _Derived(self.terms))
         if self.folded and self.lanes * self.weight_bits > limits.MAX_MEMORY_WORD_BITS:
             raise InputError(
                 f"{self.lanes:,} lanes of {self.weight_bits} bits make a memory word past the "
                 f"limit of {limits.MAX_MEMORY_WORD_BITS:,} bits; lower --lanes"
             )
-        object.__setattr__(
-            self, "level_bits", self.level_bits or min(self.sum_bits, limits.MAX_LEVEL_BITS)
-        )
+        if not self.level_bits:
+            levels = min(self.sum_bits, limits.MAX_LEVEL_BITS)
+            object.__setattr__(self, "level_bits", _Derived(levels))
+
+    @property
+    def term_kind(self) -> TermKind:
+        return term_kind(self.quadratic)
 
     @property
     def terms(self) -> int:
         """Weighted ±1 signals, the threshold input not counted."""
-        return term_count(self.inputs, self.quadratic)
+        return self.term_kind.count(self.inputs)
 
     @property
     def weight_count(self) -> int:
@@ -132,12 +140,12 @@ class Geometry:
 
     @property
     def beats(self) -> int:
-        """Stream transfers in one pattern. Products need every input at once, so they take one."""
-        return 1 if self.quadratic else self.folds
+        """Stream transfers in one pattern."""
+        return 1 if self.term_kind.takes_whole_patterns else self.folds
 
     @property
     def beat_bits(self) -> int:
-        return self.inputs if self.quadratic else self.lanes
+        return self.inputs if self.term_kind.takes_whole_patterns else self.lanes
 
     @property
     def index_bits(self) -> int:
@@ -155,7 +163,8 @@ class Geometry:
 
     def holding(self, settings: Settings) -> "Geometry":
         """This geometry, with its level ports widened if `settings` need it."""
-        return replace(self, level_bits=max(self.level_bits, settings.target.bit_length()))
+        needed = settings.target.bit_length()
+        return replace(self, level_bits=needed) if needed > self.level_bits else self
 
     def check_settings(self, settings: Settings) -> None:
         if settings.target.bit_length() > self.level_bits:
@@ -210,3 +219,7 @@ class Choices:
             raise InputError(
                 f"--target ({self.target}) must be above --dead-zone ({self.dead_zone})"
             )
+
+    @property
+    def term_kind(self) -> TermKind:
+        return term_kind(self.quadratic)

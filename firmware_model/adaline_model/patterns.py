@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from adaline_model.errors import InputError
 from adaline_model.limits import check_size
-from adaline_model.parameters import term_count
+from adaline_model.terms import SIGNS, TermKind, term_kind
 
 Signs = NDArray[np.int8]
 Integers = NDArray[np.int64]
@@ -25,13 +25,6 @@ def as_signs(values: ArrayLike, name: str, dimensions: int) -> Signs:
     if array.dtype.kind not in "iuf" or not (np.abs(array) == 1).all():
         raise InputError(f"{name} must hold only −1 and +1")
     return array.astype(np.int8, copy=False)
-
-
-def with_products(x: Signs) -> Signs:
-    """The terms of a quadratic summer: x₁…xₙ, then x₁x₂, x₁x₃, …, x₂x₃, …, xₙ₋₁xₙ."""
-    check_size(len(x), term_count(x.shape[1], quadratic=True))
-    first, second = np.triu_indices(x.shape[1], k=1)
-    return np.hstack([x, x[:, first] * x[:, second]])
 
 
 def with_threshold_input(x: Signs) -> Signs:
@@ -84,6 +77,7 @@ class PatternSet:
         index = np.asarray(selection)
         return PatternSet(self.x[index], self.labels[index], self.rows[index])
 
-    def terms(self, quadratic: bool) -> "PatternSet":
-        """The set as the summing node sees it: with the products, if it is a quadratic one."""
-        return PatternSet(with_products(self.x), self.labels, self.rows) if quadratic else self
+    def terms(self, kind: TermKind = SIGNS, *, quadratic: bool = False) -> "PatternSet":
+        """The set as a summing node sees it. `quadratic` asks for the kind with products."""
+        x = (term_kind(quadratic) if quadratic else kind).of(self.x)
+        return self if x is self.x else PatternSet(x, self.labels, self.rows)

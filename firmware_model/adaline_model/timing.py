@@ -22,7 +22,8 @@ class Timing:
     @property
     def unroll(self) -> int:
         """What a folded quadratic core spends on a pattern's terms after its one beat."""
-        return self.geometry.folds if self.geometry.folded and self.geometry.quadratic else 0
+        whole = self.geometry.term_kind.takes_whole_patterns
+        return self.geometry.folds if self.geometry.folded and whole else 0
 
     @property
     def latency(self) -> int:

@@ -15,10 +15,10 @@ from adaline_model.patterns import Integers, PatternSet, Signs, as_signs
 from adaline_model.timing import Presented, TimingModel
 from adaline_sim.engines.choice import open_engine
 from adaline_sim.engines.engine import Engine
+from adaline_sim.engines.transactions import Exchange, Trace, Words
 from adaline_sim.progress import Progress, silent
 from adaline_sim.scoreboard import ElementScoreboard
 from adaline_sim.traffic import Access, Traffic, misframe, pack_accesses, pack_patterns
-from adaline_sim.transactions import Exchange, Trace, Words
 
 
 @dataclass(frozen=True)

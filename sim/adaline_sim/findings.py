@@ -28,7 +28,7 @@ def findings(run: Run) -> dict[str, list[str]]:
             plan.verdict,
             encoding.input_names,
             class_names=(positive, negative),
-            quadratic=run.element.geometry.quadratic,
+            kind=run.element.geometry.term_kind,
         ),
         "Core": [core_words(run.element), *plan.sizing.reasons],
         "Prediction": [f"{prediction.kind}. {prediction.reason}"],

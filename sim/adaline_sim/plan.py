@@ -58,7 +58,7 @@ def plan_run(
     if not dataset.patterns.inputs:
         raise InputError(f"{dataset.name} has no inputs to train on")
 
-    terms = dataset.patterns.terms(choices.quadratic)
+    terms = dataset.patterns.terms(choices.term_kind)
     progress(f"Testing {len(terms):,} patterns of {terms.inputs:,} terms for separability")
     verdict = decide(terms)
     progress("Sizing the core")

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from adaline_model.parameters import Geometry, Settings
 from adaline_model.patterns import Flags, Signs
-from adaline_sim.transactions import StreamPort, Words
+from adaline_sim.engines.transactions import StreamPort, Words
 
 
 @dataclass(frozen=True)

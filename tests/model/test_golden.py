@@ -64,7 +64,9 @@ def test_the_largest_sum_and_step_fit():
 
 
 def test_products_come_in_the_documented_order():
-    assert PatternSet([[1, -1, -1]], [1]).terms(True).x.tolist() == [[1, -1, -1, -1, -1, 1]]
+    assert PatternSet([[1, -1, -1]], [1]).terms(quadratic=True).x.tolist() == [
+        [1, -1, -1, -1, -1, 1]
+    ]
 
 
 @pytest.mark.parametrize("pattern", [[0, 1], [1], [1, 2], [[1, 1]], ["1", "1"]])

@@ -11,7 +11,7 @@ from adaline_model.parameters import Geometry, Settings
 from adaline_sim.bench import Bench
 from adaline_sim.engines.choice import ENGINES, open_engine
 from adaline_sim.engines.cxxrtl import Build
-from adaline_sim.transactions import Exchange
+from adaline_sim.engines.transactions import Exchange
 from tests.sim.random_traffic import random_set, random_traffic
 from tests.support import adaline, adaline_json
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from adaline_model import lms_sizing
 from adaline_model.limits import HIGHEST_LEVEL, MAX_WEIGHT_BITS
 from adaline_model.networks.bank import Bank
-from adaline_model.parameters import Choices, Geometry, Rule, Settings, ceil_log2, term_count
+from adaline_model.parameters import Choices, Geometry, Rule, Settings, ceil_log2
 from adaline_model.prediction import instability, is_stable
 from adaline_model.separability.margins import bits_for
 from adaline_model.tables.loading import ClassDataset
@@ -31,7 +31,7 @@ def size_bank(
     """The bank to train on `data`: a new one with zero weights, or `start` under `choices`."""
     (rows, inputs), classes = data.x.shape, len(data.encoding.class_names)
     if epochs is None:
-        cost = rows * classes * (term_count(inputs, choices.quadratic) + _PATTERN_COST)
+        cost = rows * classes * (choices.term_kind.count(inputs) + _PATTERN_COST)
         epochs = min(max(_TERMS // cost, _FEWEST_EPOCHS), _MOST_EPOCHS)
     reasons = []
     if start:

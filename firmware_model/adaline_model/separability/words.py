@@ -23,26 +23,25 @@ def describe(
     input_names: Sequence[str] | None = None,
     *,
     class_names: tuple[str, str] = ("+1", "−1"),
-    quadratic: bool = False,
+    kind: TermKind = SIGNS,
     advice: bool = True,
 ) -> list[str]:
     """Paragraphs of plain text: the verdict, its proof, and with `advice` what to try next.
 
-    `patterns` is what was tested; `quadratic` says that it holds products. `class_names` are for
+    `patterns` is what was tested; `kind` says what its terms are. `class_names` are for
     the labels +1 and −1, in that order. The names are the user's text: escape them for the medium.
     """
-    kind = "separable with quadratic terms" if quadratic else "linearly separable"
     if verdict.weights is not None:
         readable = len(verdict.weights) <= _MOST_LISTED and _small(verdict.weights)
         shown = f" ({listed(verdict.weights, ', ')}; w0 first)" if readable else ""
         return [
-            f"The set is {kind}.",
+            f"The set is {kind.separable}.",
             f"Proof, checked in exact integers: the test's weights{shown} put every row on the "
             "side of its label.",
         ]
     multipliers = verdict.multipliers or {}
     paragraphs = [
-        f"The set is not {kind}.",
+        f"The set is not {kind.separable}.",
         *_conflict(patterns, multipliers, input_names or (), class_names),
     ]
     if advice and len(multipliers) == 2:
@@ -52,7 +51,7 @@ def describe(
             "succeed where one linear element does not."
         )
     elif advice:
-        paragraphs.append(WAYS_ON_FROM_QUADRATIC if quadratic else WAYS_ON)
+        paragraphs.append(WAYS_ON if kind is SIGNS else WAYS_ON_FROM_QUADRATIC)
     return paragraphs
 
 

@@ -37,7 +37,7 @@ def shrunk(element: Element, x: Signs) -> Element:
             "shrunk weights would decide them; train it further, lower --dead-zone, or leave "
             "those patterns out"
         )
-    patterns = PatternSet(x, verdicts).terms(geometry.quadratic)
+    patterns = PatternSet(x, verdicts).terms(geometry.term_kind)
     least = minimal_weights(patterns, decide(patterns), effort=_EFFORT).weights
     starts = [start for start in (least, element.weights) if bits_for(start) <= MAX_WEIGHT_BITS]
     candidates = [*(_rounded(start, patterns) for start in starts), *starts]

@@ -137,7 +137,7 @@ async def training(session: Session, *, separable: bool) -> str:
 
     element, driver = session.element, session.driver
     patterns = _training_set(session, separable=separable)
-    terms = patterns.terms(element.geometry.quadratic)
+    terms = patterns.terms(element.geometry.term_kind)
     prediction = predict(
         terms, decide(terms), element.geometry.weight_bits, element.settings, element.weights
     )

@@ -7,11 +7,14 @@ import click
 
 from adaline_model.parameters import Choices
 from adaline_model.tables.cells import counted
+from adaline_model.terms import term_kind
 from adaline_sim.cli import options
+from adaline_model.terms import term_kind
 from adaline_sim.cli.output import finish, section, showing_progress
 
 if TYPE_CHECKING:
-    from adaline_sim.commands.census import Census
+    from adaline_model.terms import term_kind
+from adaline_sim.commands.census import Census
 
 
 @click.command("census")
@@ -33,7 +36,8 @@ def command(
 
     Every function gets the same gated core and the same epoch limit, whatever its verdict.
     """
-    from adaline_sim.commands.census import census
+    from adaline_model.terms import term_kind
+from adaline_sim.commands.census import census
 
     with showing_progress() as progress:
         result = census(
@@ -43,9 +47,10 @@ def command(
 
 
 def _lines(result: "Census") -> Iterator[str]:
-    from adaline_sim.commands.census import table_name
+    from adaline_model.terms import term_kind
+from adaline_sim.commands.census import table_name
 
-    kind = "separable with quadratic terms" if result.quadratic else "linearly separable"
+    kind = term_kind(result.quadratic).separable
     inputs = counted(result.inputs, "input")
     yield from section("Functions", f"All {result.functions:,} Boolean functions of {inputs}.")
     yield from section(

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from adaline_model.errors import AdalineError
+from adaline_model.errors import ON_COMMAND_LINE, AdalineError
 from adaline_sim.cli.output import plain, spell_out_what_cannot_be_encoded
 
 # Each is the `command` of the module of that name in this package.
@@ -50,6 +50,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         # Left to click or Python, each of these would exit with 1, which says a check disagreed.
+        before = ON_COMMAND_LINE.set(True)
         try:
             return super().invoke(ctx)
         except AdalineError as error:
@@ -66,6 +67,8 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(130)
+        finally:
+            ON_COMMAND_LINE.reset(before)
 
 
 def _drop_unwritten_output() -> None:

@@ -128,7 +128,7 @@ def census(
     epochs = whole_number("--epochs of a census", epochs, 1, MOST_EPOCHS)
     element = Element.untrained(inputs, choices)
     verdicts = [
-        decide(patterns.terms(quadratic)).separable
+        decide(patterns.terms(choices.term_kind)).separable
         for patterns in _functions(inputs, "Tested", progress)
     ]
     return Census(
@@ -193,7 +193,7 @@ def _train(bench: Bench, patterns: PatternSet, epochs: int) -> tuple[bool, int, 
 def _reason(element: Element, patterns: PatternSet, outcome: Outcome) -> str:
     if outcome.learned:
         return "Learned, though the test proves that it is not separable."
-    terms = patterns.terms(element.geometry.quadratic)
+    terms = patterns.terms(element.geometry.term_kind)
     prediction = predict(terms, decide(terms), element.geometry.weight_bits, element.settings)
     return (
         f"Separable, but not learned in {counted(outcome.epochs, 'epoch')} and "

@@ -19,6 +19,7 @@ from adaline_model.separability.words import describe
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Source, load_features, load_outputs
 from adaline_model.tables.selection import Selection
+from adaline_model.terms import term_kind
 from adaline_sim.commands.separability_questions import Questions
 from adaline_sim.progress import Progress, silent
 
@@ -80,7 +81,7 @@ class Answer:
             self.verdict,
             self.encoding.input_names,
             class_names=(positive, negative),
-            quadratic=self.questions.quadratic,
+            kind=term_kind(self.questions.quadratic),
             advice=advice,
         )
 
@@ -159,7 +160,7 @@ def separability(
     effort = Effort(questions.seconds).shared(len(sets))
     answers = []
     for patterns, encoding, notes in sets:
-        terms = patterns.terms(questions.quadratic)
+        terms = patterns.terms(quadratic=questions.quadratic)
         progress(
             f"Testing {encoding.label_name}: {len(terms):,} patterns of {terms.inputs:,} terms"
         )

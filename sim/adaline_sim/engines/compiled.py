@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from adaline_model.errors import InputError, ToolError
 from adaline_sim.engines.cxxrtl import Build
 from adaline_sim.engines.engine import Engine, describe_fault
+from adaline_sim.engines.transactions import Exchange, Trace, Transfers
 from adaline_sim.progress import Progress, silent
-from adaline_sim.transactions import Exchange, Trace, Transfers
 
 _FAULTS = (None, "hang", "surplus", "unstable")
 

@@ -10,7 +10,7 @@ from amaranth.hdl import Shape, ShapeLike, Value
 from amaranth.lib import data, stream, wiring
 
 from adaline_model.files import drafting
-from adaline_sim.transactions import Exchange, Field, StreamPort, Trace
+from adaline_sim.engines.transactions import Exchange, Field, StreamPort, Trace
 
 # The clock period in waveforms.
 PERIOD_NS = 10

@@ -14,9 +14,9 @@ from adaline_model.networks.pace import Pace, Schedule
 from adaline_model.patterns import Flags, Integers
 from adaline_sim.engines.choice import open_engine
 from adaline_sim.engines.engine import Engine
+from adaline_sim.engines.transactions import Exchange, StreamPort, Transfers, Words
 from adaline_sim.progress import Progress, silent
 from adaline_sim.scoreboard import Scoreboard
-from adaline_sim.transactions import Exchange, StreamPort, Transfers, Words
 
 Answers = TypeVar("Answers", Outputs, Contest)
 Answered = TypeVar("Answered", Outputs, Contest, covariant=True)

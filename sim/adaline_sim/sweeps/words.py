@@ -91,11 +91,7 @@ def _csv_cell(value: object) -> object:
 def findings(sweep: Sweep) -> dict[str, list[str]]:
     """Paragraphs under their headings. Names in them are the user's text, unescaped."""
     problem, plan = sweep.problem, sweep.problem.plan
-    kind = (
-        "separable with quadratic terms"
-        if plan.element.geometry.quadratic
-        else "linearly separable"
-    )
+    kind = plan.element.geometry.term_kind.separable
     sections = {
         "Data": [
             *data_words(plan.dataset),

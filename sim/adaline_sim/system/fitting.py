@@ -124,7 +124,7 @@ def _resized(
 ) -> Sizing:
     terms, verdict = plan.terms, plan.verdict
     if board.terms > terms.inputs:
-        terms = repetition.patterns(plan.dataset.patterns).terms(board.quadratic)
+        terms = repetition.patterns(plan.dataset.patterns).terms(board.term_kind)
         verdict = decide(terms)
     return size(terms, verdict, replace(choices, weight_bits=board.weight_bits), start, epochs)
 

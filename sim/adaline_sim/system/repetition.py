@@ -6,7 +6,7 @@ padding it weights all inputs about alike. The copies of a weight add up to one 
 """
 
 from collections.abc import Iterable
-from itertools import combinations
+from operator import xor
 
 import numpy as np
 
@@ -20,10 +20,11 @@ class Repetition:
     def __init__(self, inputs: int, board: Geometry) -> None:
         self._sources = np.arange(1, board.inputs + 1) % (inputs + 1)
         # A term is the set of the data's inputs that it multiplies; an input times itself is +1.
-        own = _terms([frozenset([at]) for at in range(1, inputs + 1)], board.quadratic)
+        combined, one = board.term_kind.combined, frozenset[int]()
+        own = [one, *combined([frozenset([at]) for at in range(1, inputs + 1)], xor)]
         places = {term: place for place, term in enumerate(own)}
         fed = [frozenset([source]) - {0} for source in self._sources.tolist()]
-        self._owners = [places[term] for term in _terms(fed, board.quadratic)]
+        self._owners = [places[term] for term in (one, *combined(fed, xor))]
         self._copies: list[int] = np.bincount(self._owners).tolist()
 
     @property
@@ -50,8 +51,3 @@ class Repetition:
         for owner, weight in zip(self._owners, board_weights, strict=True):
             totals[owner] += weight
         return tuple(totals)
-
-
-def _terms(inputs: list[frozenset[int]], quadratic: bool) -> list[frozenset[int]]:
-    products = (one ^ other for one, other in combinations(inputs, 2)) if quadratic else ()
-    return [frozenset(), *inputs, *products]

@@ -21,8 +21,8 @@ from adaline_model.peripheral.registers import ADDRESS_BITS, WORD_MASK, Refusal
 from adaline_model.timing import Timing
 from adaline_sim.engines.choice import open_engine
 from adaline_sim.engines.engine import Engine
+from adaline_sim.engines.transactions import Exchange
 from adaline_sim.progress import Progress, silent
-from adaline_sim.transactions import Exchange
 
 # The shortest session on a serial line is longer than this, so compiling always pays.
 _SERIAL_CYCLES = 10**6

@@ -2,7 +2,7 @@ from adaline_model.element import Element
 from adaline_model.golden import GoldenModel, limiter
 from adaline_model.parameters import Geometry, Settings
 from adaline_model.separability.margins import bits_for
-from adaline_sim.transactions import Exchange
+from adaline_sim.engines.transactions import Exchange
 
 
 def element(weights, dead_zone=0, **geometry):

@@ -6,7 +6,7 @@ import pytest
 from adaline_hdl.constant.core import ConstantCore
 from adaline_model.patterns import PatternSet
 from adaline_sim.engines.choice import open_engine
-from adaline_sim.transactions import Exchange
+from adaline_sim.engines.transactions import Exchange
 from tests.hdl.constant.elements import check, element
 
 

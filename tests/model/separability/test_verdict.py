@@ -38,7 +38,7 @@ from tests.support import case
 def test_counts_of_threshold_functions(inputs, quadratic, count):
     separable = 0
     for function in functions(inputs):
-        terms = function.terms(quadratic)
+        terms = function.terms(quadratic=quadratic)
         verdict = decide(terms)
         assert proves(terms, verdict)
         separable += verdict.separable

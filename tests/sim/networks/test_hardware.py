@@ -21,9 +21,9 @@ from adaline_model.networks.quadratic import QuadraticSummer, term_count
 from adaline_model.parameters import Geometry, Settings
 from adaline_model.timing import Timing
 from adaline_sim.engines.choice import open_engine
+from adaline_sim.engines.transactions import Exchange
 from adaline_sim.networks.bank_bench import BankBench
 from adaline_sim.networks.bench import open_recogniser
-from adaline_sim.transactions import Exchange
 
 
 def stalls(random, hold=0):
