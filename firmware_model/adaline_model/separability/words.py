@@ -6,6 +6,7 @@ from adaline_model.patterns import PatternSet
 from adaline_model.separability.branching import Bounds
 from adaline_model.separability.real import RealPatterns
 from adaline_model.separability.verdict import Verdict, positions_of
+from adaline_model.terms import SIGNS, TermKind
 
 WAYS_ON = (
     "To go further, try --quadratic (products of inputs), `adaline network` (layers of elements) "

@@ -9,12 +9,10 @@ from adaline_model.parameters import Choices
 from adaline_model.tables.cells import counted
 from adaline_model.terms import term_kind
 from adaline_sim.cli import options
-from adaline_model.terms import term_kind
 from adaline_sim.cli.output import finish, section, showing_progress
 
 if TYPE_CHECKING:
-    from adaline_model.terms import term_kind
-from adaline_sim.commands.census import Census
+    from adaline_sim.commands.census import Census
 
 
 @click.command("census")
@@ -36,8 +34,7 @@ def command(
 
     Every function gets the same gated core and the same epoch limit, whatever its verdict.
     """
-    from adaline_model.terms import term_kind
-from adaline_sim.commands.census import census
+    from adaline_sim.commands.census import census
 
     with showing_progress() as progress:
         result = census(
@@ -47,8 +44,7 @@ from adaline_sim.commands.census import census
 
 
 def _lines(result: "Census") -> Iterator[str]:
-    from adaline_model.terms import term_kind
-from adaline_sim.commands.census import table_name
+    from adaline_sim.commands.census import table_name
 
     kind = term_kind(result.quadratic).separable
     inputs = counted(result.inputs, "input")
