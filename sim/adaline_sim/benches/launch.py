@@ -5,8 +5,12 @@ It is a process of its own because the runner prints, exits and obeys the enviro
 
 import codecs
 import os
+import shutil
 import sys
 import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from adaline_sim.benches.job import FOLDER_VARIABLE, Job
@@ -50,21 +54,39 @@ def main(folder: Path) -> None:
         waves=job.options.waves,
         log_file=folder / BUILD_LOG,
     )
-    waveform = str(folder / WAVEFORM[simulator])
-    runner.test(
-        test_module=job.test_module,
-        hdl_toplevel=top,
-        hdl_toplevel_lang="verilog",
-        seed=job.options.seed,
-        # Without -n, a `$stop` would leave Icarus waiting at its prompt. -i keeps the log current.
-        test_args=["-n", "-i"] if simulator == "icarus" else ["--trace-file", waveform],
-        plusargs=[f"+dumpfile_path={waveform}"],
-        extra_env={FOLDER_VARIABLE: str(folder), **_ENVIRONMENT},
-        test_dir=job.workplace,
-        results_xml=str(folder / "cocotb.xml"),
-        waves=job.options.waves,
-        log_file=folder / SIMULATION_LOG,
-    )
+    with _waveform_name(job, folder) as waveform:
+        runner.test(
+            test_module=job.test_module,
+            hdl_toplevel=top,
+            hdl_toplevel_lang="verilog",
+            seed=job.options.seed,
+            # Without -n, `$stop` leaves Icarus waiting at its prompt. -i keeps the log current.
+            test_args=["-n", "-i"] if simulator == "icarus" else ["--trace-file", waveform],
+            plusargs=[f"+dumpfile_path={waveform}"],
+            extra_env={FOLDER_VARIABLE: str(folder), **_ENVIRONMENT},
+            test_dir=job.workplace,
+            results_xml=str(folder / "cocotb.xml"),
+            waves=job.options.waves,
+            log_file=folder / SIMULATION_LOG,
+        )
+
+
+@contextmanager
+def _waveform_name(job: Job, folder: Path) -> Iterator[str]:
+    """What the simulator is to call the waveform, which ends up in `folder`.
+
+    Icarus takes only ASCII paths. Given another, it overwrites dump.fst in its working folder.
+    """
+    waveform = folder / WAVEFORM[job.options.simulator]
+    if str(waveform).isascii():
+        yield str(waveform)
+        return
+    stand_in = job.workplace / f".{uuid.uuid4().hex}-{waveform.name}"
+    try:
+        yield stand_in.name
+    finally:
+        if stand_in.exists():
+            shutil.move(stand_in, waveform)
 
 
 def _unmarked(source: Path, folder: Path) -> Path:

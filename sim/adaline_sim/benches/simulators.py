@@ -10,7 +10,7 @@ from adaline_hdl import tools
 from adaline_hdl.export.names import checked_name
 from adaline_model.errors import InputError, ToolError
 from adaline_sim.benches.job import CUT_SHORT, Job, Outcome, Rtl
-from adaline_sim.benches.launch import BUILD_LOG, SIMULATION_LOG
+from adaline_sim.benches.launch import BUILD_LOG, SIMULATION_LOG, WAVEFORM
 
 SIMULATORS = ("icarus", "verilator")
 
@@ -87,7 +87,11 @@ def launch(job: Job, folder: Path) -> str:
 def verilator_environment() -> dict[str, str]:
     """conda-forge's Verilator calls a compiler beside itself, even if that is not on PATH."""
     root = tools.run_tool(["verilator", "--getenv", "VERILATOR_ROOT"], cwd=Path()).stdout.strip()
-    return {"PATH": os.pathsep.join([tools.search_path(), str(Path(root).parent.parent / "bin")])}
+    return {
+        "PATH": os.pathsep.join([tools.search_path(), str(Path(root).parent.parent / "bin")]),
+        # Its makefile refuses a folder with a space in its path, though it needs no such path.
+        "MAKEFLAGS": "CURDIR=.",
+    }
 
 
 def simulate(job: Job, folder: Path) -> list[Outcome]:
@@ -111,6 +115,8 @@ def simulate(job: Job, folder: Path) -> list[Outcome]:
     for outcome in outcomes:
         if outcome.status == "refused":
             raise InputError(outcome.message)
+    if job.options.waves and outcomes and not (folder / WAVEFORM[job.options.simulator]).exists():
+        raise ToolError(f"{job.options.simulator} wrote no waveform:\n{_tail(log)}")
     left = list(job.tests[len(outcomes) :])
     if left and not (outcomes and outcomes[-1].message.startswith(CUT_SHORT)):
         ending = _ending(job, log or printed)
@@ -123,13 +129,16 @@ def read_log(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
 
 
+def _tail(log: str) -> str:
+    return "\n".join(log.splitlines()[-_LOG_LINES:])
+
+
 def _ending(job: Job, log: str) -> str:
     if re.search(r"^Timeout \(\d", log, re.MULTILINE):
         return (
             f"it hangs: simulated time all but stood still for {job.options.timeout:g} seconds. "
             "Look for a loop with no delay, or raise --timeout"
         )
-    tail = "\n".join(log.splitlines()[-_LOG_LINES:])
     if "Running tests" not in log:
-        raise ToolError(f"cocotb did not start in {job.options.simulator}:\n{tail}")
-    return f"the simulator stopped:\n{tail}"
+        raise ToolError(f"cocotb did not start in {job.options.simulator}:\n{_tail(log)}")
+    return f"the simulator stopped:\n{_tail(log)}"
