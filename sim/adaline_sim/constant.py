@@ -10,7 +10,7 @@ from adaline_hdl.constant.shrinking import shrunk
 from adaline_model.element import Element, element_from
 from adaline_model.errors import InputError
 from adaline_model.parameters import Choices
-from adaline_model.tables.loading import Dataset, Source, load_held_out
+from adaline_model.tables.loading import Source, load_held_out
 from adaline_model.tables.selection import Selection
 from adaline_sim.progress import Progress, silent
 from adaline_sim.recognition import encoding_of
@@ -76,6 +76,6 @@ def constant_build(
     if shrink is None:
         return ConstantBuild(saved=element, element=element)
     data = load_held_out(shrink, selection or Selection(), encoding_of(element))
-    x = (data.patterns if isinstance(data, Dataset) else data).x
+    x = data.x
     progress("Looking for the least weights…")
     return ConstantBuild(saved=element, element=shrunk(element, x), shrunk_for=len(x))

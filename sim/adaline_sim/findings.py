@@ -6,7 +6,7 @@ from adaline_model.element import Element
 from adaline_model.prediction import Kind
 from adaline_model.separability.words import describe, listed
 from adaline_model.tables.cells import counted
-from adaline_model.tables.loading import Dataset, Unlabelled
+from adaline_model.tables.loading import Dataset
 from adaline_sim.commands.run import Run
 from adaline_sim.obstacles import Obstacle, saturated_weights, training_obstacle
 from adaline_sim.recognition import Recognition
@@ -47,8 +47,8 @@ def findings(run: Run) -> dict[str, list[str]]:
     return sections
 
 
-def data_words(data: Dataset | Unlabelled) -> list[str]:
-    rows, inputs = (data.patterns.x if isinstance(data, Dataset) else data.x).shape
+def data_words(data: Dataset) -> list[str]:
+    rows, inputs = data.x.shape
     size = f"{data.name}: {counted(rows, 'pattern')} of {counted(inputs, 'input')}."
     return [size, *data.encoding.describe(), *data.notes]
 

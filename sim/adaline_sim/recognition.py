@@ -8,7 +8,7 @@ from adaline_model.errors import InputError
 from adaline_model.golden import Score
 from adaline_model.patterns import Integers
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.loading import Dataset, Unlabelled
+from adaline_model.tables.loading import Dataset
 from adaline_sim.learner import Learner
 
 
@@ -16,7 +16,7 @@ from adaline_sim.learner import Learner
 class Recognition:
     """The hardware's sum and verdict for each of the `rows`. `score` is None with no labels."""
 
-    data: Dataset | Unlabelled
+    data: Dataset
     rows: Integers
     sums: Integers
     verdicts: Integers
@@ -44,16 +44,15 @@ class Recognition:
         }
 
 
-def recognise_in(learner: Learner, data: Dataset | Unlabelled) -> Recognition:
-    patterns = data.patterns if isinstance(data, Dataset) else data
-    sums, verdicts, _ = learner.recognise(patterns.x, patterns.rows)
+def recognise_in(learner: Learner, data: Dataset) -> Recognition:
+    sums, verdicts, _ = learner.recognise(data.x, data.rows)
     score = None
-    if isinstance(data, Dataset):
+    if data.classes is not None:
         # A core that hung has left rows unanswered, and they are not right.
         answered = Score.of(verdicts, data.patterns.labels[: len(verdicts)])
         rest = len(data.patterns) - answered.right - answered.wrong
         score = Score(answered.right, answered.wrong, rest)
-    return Recognition(data=data, rows=patterns.rows, sums=sums, verdicts=verdicts, score=score)
+    return Recognition(data=data, rows=data.rows, sums=sums, verdicts=verdicts, score=score)
 
 
 def encoding_of(saved: Element) -> Encoding:

@@ -10,7 +10,7 @@ from adaline_model.networks.bank import Bank
 from adaline_model.parameters import Choices, Geometry, Rule, Settings, ceil_log2
 from adaline_model.prediction import instability, is_stable
 from adaline_model.separability.margins import bits_for
-from adaline_model.tables.loading import ClassDataset
+from adaline_model.tables.loading import Dataset
 
 # The time to compile a bank grows with its lanes times its classes.
 USUAL_LANES = 8
@@ -26,7 +26,7 @@ class BankSizing(NamedTuple):
 
 
 def size_bank(
-    data: ClassDataset, choices: Choices, epochs: int | None = None, start: Bank | None = None
+    data: Dataset, choices: Choices, epochs: int | None = None, start: Bank | None = None
 ) -> BankSizing:
     """The bank to train on `data`: a new one with zero weights, or `start` under `choices`."""
     (rows, inputs), classes = data.x.shape, len(data.encoding.class_names)

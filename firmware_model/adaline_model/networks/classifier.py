@@ -18,8 +18,8 @@ from adaline_model.networks.saved import FILE_NAMES, file_of
 from adaline_model.parameters import weight_range
 from adaline_model.patterns import Flags, Integers
 from adaline_model.tables.cells import quoted
+from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.features import Features
 
 FORMAT_VERSION = 1
 # Input and coefficient bits: the usual ones, then those tried when too many rows differ.
@@ -56,23 +56,23 @@ class Classifier:
             whole_number("a regularised class", place, 0, classes - 1)
 
     @classmethod
-    def fitted(cls, table: Features, choices: SummerChoices, ridge: float | None) -> "Classifier":
+    def fitted(cls, table: Dataset, choices: SummerChoices, ridge: float | None) -> "Classifier":
         """The first candidate under which few enough rows of `table` change their class.
 
         If there is none, the one under which fewest do.
         """
-        quadratic.term_count(len(table.names))
-        counts = np.bincount(table.classes, minlength=len(table.class_names))
+        quadratic.term_count(len(table.encoding.input_names))
+        counts = np.bincount(table.known_classes, minlength=len(table.encoding.class_names))
         if not counts.all():
-            absent = quoted(table.class_names[counts.argmin()])
+            absent = quoted(table.encoding.class_names[counts.argmin()])
             raise InputError(f"{table.name} has no row of class {absent}; each class needs some")
         tried: list[tuple[float, Classifier]] = []
         for outliers in _OUTLIERS:
-            rule = GaussianRule.estimate(table.values, table.classes, ridge, outliers)
-            wanted = rule.classify(table.values)
+            rule = GaussianRule.estimate(table.x, table.known_classes, ridge, outliers)
+            wanted = rule.classify(table.x)
             for summer in _summers(rule, choices):
                 candidate = cls(rule=rule, summer=summer, encoding=table.encoding)
-                answered = summer.answer(candidate.codes(table.values)[0]).classes
+                answered = summer.answer(candidate.codes(table.x)[0]).classes
                 if (share := float(np.mean(answered != wanted))) <= DIFFERING_SHARE:
                     return candidate.changed(choices)
                 tried.append((share, candidate))

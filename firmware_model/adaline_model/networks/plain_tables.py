@@ -2,41 +2,35 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from adaline_model.errors import InputError
 from adaline_model.patterns import PatternSet
 from adaline_model.tables import assembly, cells, labels, screening, sources
 from adaline_model.tables.cells import counted, listed, quoted
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
-from adaline_model.tables.loading import Dataset, Features, Source, Unlabelled, UnlabelledFeatures
+from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection, items
 from adaline_model.tables.table import Table, place_of, place_of_name
 from adaline_model.tables.values import values_of
-
-_Labelled = TypeVar("_Labelled")
-_Unlabelled = TypeVar("_Unlabelled")
 
 # The words for −1 and +1 in a file of points, which alphabetical order would swap.
 _OUTSIDE, _INSIDE = ("outside", "out"), ("inside", "in")
 
 
-def read_points(inputs: int, source: Source, selection: Selection) -> Features | UnlabelledFeatures:
-    return _read(assembly.features, assembly.unlabelled_features, _value, inputs, source, selection)
+def read_points(inputs: int, source: Source, selection: Selection) -> Dataset:
+    return _read(_value, inputs, source, selection)
 
 
-def read_signals(inputs: int, source: Source, selection: Selection) -> Dataset | Unlabelled:
-    return _read(assembly.two_classes, assembly.unlabelled, _signal, inputs, source, selection)
+def read_signals(inputs: int, source: Source, selection: Selection) -> Dataset:
+    return _read(_signal, inputs, source, selection)
 
 
 def _read(
-    labelled: Callable[[Table, Selection, Encoding], _Labelled],
-    unlabelled: Callable[[Table, Selection, Encoding], _Unlabelled],
     code_of: Callable[[Table, int, Selection], ColumnCode],
     inputs: int,
     source: Source,
     selection: Selection,
-) -> _Labelled | _Unlabelled:
+) -> Dataset:
     try:
         table = _table(source, selection)
         places, label = _places(table, inputs, selection)
@@ -49,8 +43,7 @@ def _read(
             named=True,
         )
         # The encoding holds the choices now, and names the columns as the table does.
-        assemble = unlabelled if label is None else labelled
-        return assemble(replace(table, named=True), Selection(), encoding)
+        return assembly.matched(replace(table, named=True), Selection(), encoding, labelled=False)
     except InputError as error:
         raise InputError(f"{sources.name_of(source)}: {error}") from error
 

@@ -1,49 +1,67 @@
 """What loading gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
 
-from adaline_model.patterns import Integers, PatternSet, Signs
+import numpy as np
+from numpy.typing import NDArray
+
+from adaline_model.errors import InputError
+from adaline_model.patterns import Flags, Integers, PatternSet, Signs
+from adaline_model.tables.cells import listed
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.values import Floats
+from adaline_model.tables.features import exact_values
+from adaline_model.tables.table import Column
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Dataset:
-    """Patterns of two classes. `notes` says what a user should know about how they were read."""
+    """`x` has a row for each pattern: ±1 inputs, or floats if the encoding is one of real values.
+
+    `classes` has places in `encoding.class_names`, and is None if the source has no labels.
+    `rows` are the source's row numbers, and `notes` what a user should know about the reading.
+    """
 
     name: str
-    patterns: PatternSet
-    encoding: Encoding
-    notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class ClassDataset:
-    """Patterns of two or more classes. `classes` has places in `encoding.class_names`."""
-
-    name: str
-    x: Signs
-    classes: Integers
+    x: NDArray[Any]
     rows: Integers
+    classes: Integers | None
     encoding: Encoding
     notes: tuple[str, ...] = ()
+    written: tuple[Column, ...] = field(default=(), repr=False)
 
+    @property
+    def known_classes(self) -> Integers:
+        """`classes`, for a caller that cannot do without them."""
+        if self.classes is None:
+            raise InputError(f"{self.name} has no labels")
+        return self.classes
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Unlabelled:
-    """Patterns to be recognised, whose classes are not known."""
+    @property
+    def labels(self) -> Signs:
+        """±1 for each row of a set with two classes."""
+        if len(names := self.encoding.class_names) != 2:
+            raise InputError(f"{self.name} has {len(names)} classes ({listed(names)}), not two")
+        return (2 * self.known_classes - 1).astype(np.int8)
 
-    name: str
-    x: Signs
-    rows: Integers
-    encoding: Encoding
-    notes: tuple[str, ...] = ()
+    @cached_property
+    def patterns(self) -> PatternSet:
+        if self.encoding.is_real:
+            raise InputError("the encoding is one of real values, and makes no ±1 inputs")
+        return PatternSet(self.x, self.labels, self.rows)
 
+    @cached_property
+    def exact(self) -> list[tuple[Fraction, ...]]:
+        """Real values exactly as the file writes them: 0.1 is one tenth."""
+        return list(zip(*map(exact_values, self.written), strict=True))
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class UnlabelledFeatures:
-    name: str
-    values: Floats
-    rows: Integers
-    encoding: Encoding
-    notes: tuple[str, ...] = ()
+    def take(self, rows: Flags) -> "Dataset":
+        return replace(
+            self,
+            x=self.x[rows],
+            rows=self.rows[rows],
+            classes=None if self.classes is None else self.classes[rows],
+            written=tuple(column.take(rows) for column in self.written),
+        )

@@ -98,6 +98,10 @@ class Encoding:
         return tuple(name for column in self.columns for name in column.input_names)
 
     @property
+    def is_real(self) -> bool:
+        return self.columns[0].kind is Kind.VALUE
+
+    @property
     def label_name(self) -> str:
         return self.label.name
 

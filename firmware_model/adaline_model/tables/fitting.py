@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from adaline_model.tables import cells, labels, screening
 from adaline_model.tables.cells import MISSING, listed, quoted
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind
 from adaline_model.tables.selection import Selection, items
+from adaline_model.tables.split import Split
 from adaline_model.tables.table import Column, Table
 from adaline_model.tables.values import Values, values_of
 
@@ -19,20 +19,21 @@ MOST_UNCUT_VALUES = 8
 _SMALLEST_IMAGE_SIDE = 8
 
 
-@dataclass(frozen=True)
-class Fitted:
-    encoding: Encoding
-    notes: tuple[str, ...]
-
-
-def fit(table: Table, selection: Selection, *, many: bool = False, real: bool = False) -> Fitted:
+def fit(
+    table: Table, selection: Selection, *, many: bool, real: bool, split: Split | None
+) -> tuple[Encoding, tuple[str, ...]]:
     """`many` allows more than two classes, and `real` takes numbers as they are."""
+    if real and (selection.threshold is not None or selection.categorical):
+        raise InputError("real values are not encoded; leave out --threshold and --categorical")
     ignored = table.places("--ignore", items(selection.ignore))
     categorical = table.places("--categorical", items(selection.categorical))
     kept = table.places("--keep", items(selection.keep)) | categorical
     label_place = labels.label_place(table, selection, ignored)
     label = labels.fit_label(table, label_place, selection, many=many)
-    chosen = labels.classes_of(table, label_place, label)[0] != labels.LEFT_OUT
+    classes = labels.classes_of(table, label_place, label)[0]
+    chosen = classes != labels.LEFT_OUT
+    if split:
+        chosen[chosen.copy()] = ~split.held_out(classes[chosen], label.classes)
 
     codes, notes = [], list(_label_notes(table, label_place, selection))
     left_out: dict[str, list[str]] = {}
@@ -89,7 +90,7 @@ def fit(table: Table, selection: Selection, *, many: bool = False, real: bool = 
         named=table.named,
         image_shape=_image_shape(table, codes, inputs),
     )
-    return Fitted(encoding, tuple(notes))
+    return encoding, tuple(notes)
 
 
 def _has_pixels(table: Table) -> bool:

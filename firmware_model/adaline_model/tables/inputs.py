@@ -23,8 +23,6 @@ def encode(table: Table, places: Sequence[int], encoding: Encoding) -> tuple[Sig
     notes, start = [], 0
     for place, code in zip(places, encoding.columns, strict=True):
         values = values_of(table.columns[place])
-        if code.kind is Kind.VALUE:
-            raise InputError("the saved encoding is one of real values, and makes no ±1 inputs")
         by_value, unseen = (_cut if code.cuts else _compare)(table, code, values)
         signs = np.where(by_value, np.int8(1), np.int8(-1))
         x[:, start : start + signs.shape[1]] = signs[values.codes]

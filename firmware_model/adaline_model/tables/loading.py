@@ -1,10 +1,10 @@
 """Labelled ±1 patterns from a file, a built-in example, an array or a data frame."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,30 +12,15 @@ from numpy.typing import ArrayLike
 from adaline_model.errors import InputError
 from adaline_model.patterns import PatternSet
 from adaline_model.tables import assembly, sources
-from adaline_model.tables.assembly import NoLabelError
 from adaline_model.tables.cells import listed
-from adaline_model.tables.datasets import ClassDataset, Dataset, Unlabelled, UnlabelledFeatures
+from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.features import Features
 from adaline_model.tables.readers.logic import Logic, NothingCaredFor
 from adaline_model.tables.selection import Selection
+from adaline_model.tables.split import Split
 from adaline_model.tables.table import Table, place_of, place_of_name
 
-__all__ = [
-    "ClassDataset",
-    "Dataset",
-    "Features",
-    "Source",
-    "Unlabelled",
-    "UnlabelledFeatures",
-    "load",
-    "load_classes",
-    "load_features",
-    "load_held_out",
-    "load_held_out_classes",
-    "load_held_out_features",
-    "load_outputs",
-]
+__all__ = ["Dataset", "Source", "load", "load_held_out", "load_outputs", "load_split"]
 
 
 class _Frame(Protocol):
@@ -47,27 +32,46 @@ Source: TypeAlias = (
     str | os.PathLike[str] | Dataset | PatternSet | _Frame | ArrayLike | tuple[Any, ArrayLike]
 )
 
-_Labelled = TypeVar("_Labelled")
-_Unlabelled = TypeVar("_Unlabelled")
 _NOT_GIVEN = Selection()
 
 
 def load(
-    source: Source, selection: Selection = _NOT_GIVEN, *, encoding: Encoding | None = None
+    source: Source,
+    selection: Selection = _NOT_GIVEN,
+    *,
+    multiclass: bool = False,
+    real: bool = False,
+    encoding: Encoding | None = None,
 ) -> Dataset:
-    """The patterns of `source`: a path, "-", an example, a hex truth table, or data in memory.
+    """The labelled rows of a path, "-", an example, a hex truth table, or data in memory.
 
-    With an `encoding`, the source is a held-out file that goes through it unchanged.
+    `multiclass` allows more than two classes, and `real` takes numbers as they are, not as ±1
+    inputs. An `encoding` settles both, and is applied unchanged.
     """
-    if isinstance(source, Dataset):
-        return _as_it_is(source, encoding)
-    if isinstance(source, PatternSet) and encoding:
-        if source.inputs != len(encoding.input_names):
-            wanted = len(encoding.input_names)
-            raise InputError(f"the patterns have {source.inputs} inputs, and {wanted} are needed")
-        return Dataset(name=sources.name_of(source), patterns=source, encoding=encoding)
+    return _labelled(source, selection, multiclass, real, encoding, None)
+
+
+def load_held_out(source: Source, selection: Selection, encoding: Encoding) -> Dataset:
+    """A later file under the encoding of training. It need not have labels."""
+    return _matched(source, selection, encoding, labelled=False)
+
+
+def load_split(
+    source: Source,
+    selection: Selection,
+    fraction: float,
+    *,
+    seed: int = 0,
+    multiclass: bool = False,
+    real: bool = False,
+    encoding: Encoding | None = None,
+) -> tuple[Dataset, Dataset]:
+    """Training rows, and `fraction` of each class held out. Only the first shape the encoding."""
+    split = Split(fraction, seed)
+    data = _labelled(source, selection, multiclass, real, encoding, split)
     with _located(source):
-        return assembly.two_classes(_table(source, selection, encoding), selection, encoding)
+        held = split.held_out(data.known_classes, data.encoding.class_names)
+    return data.take(~held), replace(data.take(held), name=f"{data.name} (held out)", notes=())
 
 
 def load_outputs(source: Source, selection: Selection = _NOT_GIVEN) -> list[Dataset]:
@@ -77,12 +81,12 @@ def load_outputs(source: Source, selection: Selection = _NOT_GIVEN) -> list[Data
     with _located(source):
         content = sources.read(source, selection)
         if isinstance(content, Table) or selection.label is not None:
-            return [assembly.two_classes(_one_table(content, selection, None), selection, None)]
+            return [assembly.fitted(_one_table(content, selection, None), selection)]
         content.check_all_outputs()
         datasets, empty = [], []
         for place, name in enumerate(content.output_names):
             try:
-                datasets.append(assembly.two_classes(content.table(place), selection, None))
+                datasets.append(assembly.fitted(content.table(place), selection))
             except NothingCaredFor:
                 empty.append(name)
         if not datasets:
@@ -93,66 +97,38 @@ def load_outputs(source: Source, selection: Selection = _NOT_GIVEN) -> list[Data
         return datasets
 
 
-def load_classes(
-    source: Source, selection: Selection = _NOT_GIVEN, *, encoding: Encoding | None = None
-) -> ClassDataset:
-    """Like `load`, for a label with any number of classes."""
-    if isinstance(source, Dataset | PatternSet):
-        given = load(source, selection, encoding=encoding)
-        return ClassDataset(
-            name=given.name,
-            x=given.patterns.x,
-            classes=(given.patterns.labels > 0).astype(np.int64),
-            rows=given.patterns.rows,
-            encoding=given.encoding,
-            notes=given.notes,
-        )
-    with _located(source):
-        return assembly.many_classes(_table(source, selection, encoding), selection, encoding)
-
-
-def load_features(
-    source: Source, selection: Selection = _NOT_GIVEN, *, encoding: Encoding | None = None
-) -> Features:
-    """The columns as real numbers, for any number of classes. `encoding` is an earlier result's."""
-    with _located(source):
-        return assembly.features(_table(source, selection, encoding), selection, encoding)
-
-
-def load_held_out(source: Source, selection: Selection, encoding: Encoding) -> Dataset | Unlabelled:
-    """A held-out file, read once, with its labels if it has any."""
-    if isinstance(source, Dataset | PatternSet):
-        return load(source, selection, encoding=encoding)
-    return _either(assembly.two_classes, assembly.unlabelled, source, selection, encoding)
-
-
-def load_held_out_classes(
-    source: Source, selection: Selection, encoding: Encoding
-) -> ClassDataset | Unlabelled:
-    if isinstance(source, Dataset | PatternSet):
-        return load_classes(source, selection, encoding=encoding)
-    return _either(assembly.many_classes, assembly.unlabelled, source, selection, encoding)
-
-
-def load_held_out_features(
-    source: Source, selection: Selection, encoding: Encoding
-) -> Features | UnlabelledFeatures:
-    return _either(assembly.features, assembly.unlabelled_features, source, selection, encoding)
-
-
-def _either(
-    labelled: Callable[[Table, Selection, Encoding], _Labelled],
-    unlabelled: Callable[[Table, Selection, Encoding], _Unlabelled],
+def _labelled(
     source: Source,
     selection: Selection,
-    encoding: Encoding,
-) -> _Labelled | _Unlabelled:
+    multiclass: bool,
+    real: bool,
+    encoding: Encoding | None,
+    split: Split | None,
+) -> Dataset:
+    if encoding:
+        return _matched(source, selection, encoding, labelled=True)
+    if isinstance(source, Dataset) and source.encoding.is_real == real:
+        return source
+    with _located(source):
+        table = _table(source, selection, None)
+        return assembly.fitted(table, selection, multiclass=multiclass, real=real, split=split)
+
+
+def _matched(source: Source, selection: Selection, encoding: Encoding, labelled: bool) -> Dataset:
+    if isinstance(source, Dataset) and source.encoding.is_real == encoding.is_real:
+        if source.encoding != encoding:
+            raise InputError(
+                f"{source.name} has another encoding; load it with encoding= the saved one"
+            )
+        return source
+    if isinstance(source, PatternSet) and not encoding.is_real:
+        if source.inputs != (wanted := len(encoding.input_names)):
+            raise InputError(f"the patterns have {source.inputs} inputs, and {wanted} are needed")
+        name, classes = sources.name_of(source), (source.labels > 0).astype(np.int64)
+        return Dataset(name=name, x=source.x, rows=source.rows, classes=classes, encoding=encoding)
     with _located(source):
         table = _table(source, selection, encoding)
-        try:
-            return labelled(table, selection, encoding)
-        except NoLabelError:
-            return unlabelled(table, selection, encoding)
+        return assembly.matched(table, selection, encoding, labelled=labelled)
 
 
 @contextmanager
@@ -162,14 +138,6 @@ def _located(source: Source) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{sources.name_of(source)}: {error}") from error
-
-
-def _as_it_is(dataset: Dataset, encoding: Encoding | None) -> Dataset:
-    if encoding not in (None, dataset.encoding):
-        raise InputError(
-            f"{dataset.name} was loaded with another encoding; load it with encoding= the saved one"
-        )
-    return dataset
 
 
 def _table(source: Source, selection: Selection, encoding: Encoding | None) -> Table:

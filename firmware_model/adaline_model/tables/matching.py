@@ -42,6 +42,8 @@ def match(table: Table, encoding: Encoding, selection: Selection) -> Match:
 def label_under(selection: Selection, encoding: Encoding) -> LabelCode:
     """The saved label. Options may repeat the saved encoding, but cannot change it."""
     label, fixed = encoding.label, "the saved encoding is applied unchanged"
+    if encoding.is_real and (selection.threshold is not None or selection.categorical):
+        raise InputError("real values are not encoded; leave out --threshold and --categorical")
     if selection.threshold is not None:
         cuts = {column.cuts for column in encoding.columns if column.kind is Kind.THRESHOLDS}
         if cuts - {(selection.threshold,)}:

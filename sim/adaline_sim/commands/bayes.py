@@ -14,11 +14,10 @@ from adaline_model.networks.fixed_point import Floats
 from adaline_model.networks.saved import FILE_NAMES
 from adaline_model.patterns import Integers
 from adaline_model.tables.loading import (
-    Features,
+    Dataset,
     Source,
-    UnlabelledFeatures,
-    load_features,
-    load_held_out_features,
+    load,
+    load_held_out,
 )
 from adaline_model.tables.selection import Selection
 from adaline_sim.networks.answered import Answered
@@ -115,17 +114,16 @@ def bayes(
     if out is not None:
         check_destination(Path(out) / FILE_NAMES["gaussian"], data, test)
     check_destination(vcd, data, test, start_from, out)
-    table: Features | UnlabelledFeatures
     if start_from is None:
-        table = load_features(data, selection)
+        table = load(data, selection, multiclass=True, real=True)
         classifier = Classifier.fitted(table, choices, regularise)
     elif regularise is not None:
         raise InputError("--regularise does not go with --from, which estimates nothing")
     else:
         saved = start_from if isinstance(start_from, Classifier) else Classifier.load(start_from)
         classifier = saved.changed(choices)
-        table = load_held_out_features(data, selection, classifier.encoding)
-    later = None if test is None else load_held_out_features(test, selection, classifier.encoding)
+        table = load_held_out(data, selection, classifier.encoding)
+    later = None if test is None else load_held_out(test, selection, classifier.encoding)
 
     summer, count = classifier.summer, len(table.rows) + (len(later.rows) if later else 0)
     with open_recogniser(
@@ -147,22 +145,20 @@ def bayes(
     return result
 
 
-def _compared(
-    bench: RecogniserBench[Contest], classifier: Classifier, table: Features | UnlabelledFeatures
-) -> Compared:
-    codes, clipped = classifier.codes(table.values)
+def _compared(bench: RecogniserBench[Contest], classifier: Classifier, table: Dataset) -> Compared:
+    codes, clipped = classifier.codes(table.x)
     rtl = Answered(
         name=table.name,
         rows=table.rows,
         class_names=classifier.encoding.class_names,
         answers=bench.recognise(codes, table.rows).classes,
-        classes=table.classes if isinstance(table, Features) else None,
+        classes=table.classes,
         notes=(*table.notes, *clipped_words(table.rows[clipped])),
     )
-    posteriors = classifier.rule.posteriors(table.values)
+    posteriors = classifier.rule.posteriors(table.x)
     answered = np.take_along_axis(posteriors, rtl.answers[:, None] % posteriors.shape[1], 1)[:, 0]
     return Compared(
         rtl=rtl,
-        floating=replace(rtl, answers=classifier.rule.classify(table.values)),
+        floating=replace(rtl, answers=classifier.rule.classify(table.x)),
         posteriors=answered * (rtl.answers >= 0),
     )

@@ -15,11 +15,10 @@ from adaline_model.networks.bank_sizing import size_bank
 from adaline_model.networks.saved import FILE_NAMES
 from adaline_model.parameters import Choices
 from adaline_model.tables.loading import (
-    ClassDataset,
+    Dataset,
     Source,
-    Unlabelled,
-    load_classes,
-    load_held_out_classes,
+    load,
+    load_held_out,
 )
 from adaline_model.tables.selection import Selection
 from adaline_model.timing import Timing
@@ -107,14 +106,13 @@ def multiclass(
     saved = Bank.load(start_from) if isinstance(start_from, Path | str) else start_from
     if saved and not saved.encoding:
         raise InputError("the saved bank has no encoding; save one with `adaline run --out`")
-    table: ClassDataset | Unlabelled
     if saved and saved.encoding and epochs == 0:
-        table = load_held_out_classes(data, selection, saved.encoding)
+        table = load_held_out(data, selection, saved.encoding)
         bank, reasons = saved.changed(choices), tuple[str, ...]()
     else:
-        table = load_classes(data, selection, encoding=saved.encoding if saved else None)
+        table = load(data, selection, multiclass=True, encoding=saved.encoding if saved else None)
         bank, epochs, reasons = size_bank(table, choices, epochs, saved)
-    later = None if test is None else load_held_out_classes(test, selection, table.encoding)
+    later = None if test is None else load_held_out(test, selection, table.encoding)
 
     # Zero weights keep the netlist, and so the cached build, the same from run to run.
     blank = replace(bank, weights=(bank.geometry.checked_weights(None),) * bank.classes)
@@ -131,7 +129,7 @@ def multiclass(
         if bank != blank:
             bench.load_weights(bank.weights)
         done, updates, stopped = 0, 0, Stop.EPOCH_LIMIT
-        if isinstance(table, ClassDataset):
+        if table.classes is not None:
             done, updates, stopped = _train(bench, table, epochs, seconds, progress)
         answered = _recognise(bench, table)
         held_out = _recognise(bench, later) if later else None
@@ -155,16 +153,16 @@ def multiclass(
 
 
 def _train(
-    bench: BankBench, data: ClassDataset, epochs: int, seconds: float | None, progress: Progress
+    bench: BankBench, data: Dataset, epochs: int, seconds: float | None, progress: Progress
 ) -> tuple[int, int, Stop]:
     """The epochs run, the updates made, and why it stopped."""
     started, updates = time.monotonic(), 0
     for epoch in range(1, epochs + 1):
         before, missed = updates, 0
         for rows in _batches(data):
-            steps = bench.present(data.x[rows], data.classes[rows], data.rows[rows])
+            steps = bench.present(data.x[rows], data.known_classes[rows], data.rows[rows])
             updates += int((steps.deltas != 0).sum())
-            missed += int((steps.contest.classes != data.classes[rows]).sum())
+            missed += int((steps.contest.classes != data.known_classes[rows]).sum())
         progress(f"Epoch {epoch:,} of {epochs:,}: {updates:,} updates, {missed:,} rows not right")
         if bench.scoreboard.mismatches:
             return epoch, updates, Stop.MISMATCH
@@ -175,7 +173,7 @@ def _train(
     return epochs, updates, Stop.EPOCH_LIMIT
 
 
-def _recognise(bench: BankBench, data: ClassDataset | Unlabelled) -> Answered:
+def _recognise(bench: BankBench, data: Dataset) -> Answered:
     answers = [
         bench.present(data.x[rows], None, data.rows[rows]).contest.classes
         for rows in _batches(data)
@@ -185,11 +183,11 @@ def _recognise(bench: BankBench, data: ClassDataset | Unlabelled) -> Answered:
         rows=data.rows,
         class_names=data.encoding.class_names,
         answers=np.concatenate(answers),
-        classes=data.classes if isinstance(data, ClassDataset) else None,
+        classes=data.classes,
         notes=data.notes,
     )
 
 
-def _batches(data: ClassDataset | Unlabelled) -> list[slice]:
+def _batches(data: Dataset) -> list[slice]:
     size = min(_BATCH_SUMS // len(data.encoding.class_names), 2**23 // data.x.shape[1])
     return [slice(start, start + size) for start in range(0, len(data.rows), size)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from adaline_model.element import Element
 from adaline_model.parameters import Choices
-from adaline_model.tables.loading import Dataset, Source, load_held_out
+from adaline_model.tables.loading import Source, load_held_out
 from adaline_model.tables.selection import Selection
 from adaline_sim.bench import open_bench
 from adaline_sim.commands.run import element_summary
@@ -64,7 +64,7 @@ def recognise(
     element = (saved if isinstance(saved, Element) else Element.load(saved)).changed(choices)
     held_out = load_held_out(data, selection, encoding_of(element))
     geometry = element.geometry
-    rows = held_out.patterns.rows if isinstance(held_out, Dataset) else held_out.rows
+    rows = held_out.rows
     with open_bench(
         geometry,
         element.settings,

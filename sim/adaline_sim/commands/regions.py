@@ -120,14 +120,14 @@ def regions(
     region = source if isinstance(source, Region) else load_region(source)
     window = Window.around(region)
     asked = None if test is None else read_points(region.dimensions, test, selection)
-    farthest = np.abs(asked.values).max() if asked else 0
+    farthest = np.abs(asked.x).max() if asked else 0
     point = window.input_format(input_bits, fraction_bits, farthest)
     progress("Covering the region with convex pieces")
     network = network_of(region, point, stages or 0)
     later = None
     if asked:
         later = NetworkData.quantised(asked, point)
-        moved = _moved(region, asked.values, later, point)
+        moved = _moved(region, asked.x, later, point)
         later = replace(later, notes=(*asked.encoding.describe(), *later.notes, *moved))
 
     axes, codes = grid(point, window.padded, points)

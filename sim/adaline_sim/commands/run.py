@@ -15,7 +15,7 @@ from adaline_model.lms_sizing import LMS_TOLERANCE
 from adaline_model.parameters import Choices, Rule
 from adaline_model.prediction import Cause, Kind
 from adaline_model.separability.solution_set import SolutionSet
-from adaline_model.tables.loading import Dataset, Source, Unlabelled, load, load_held_out
+from adaline_model.tables.loading import Dataset, Source, load, load_held_out
 from adaline_model.tables.selection import Selection
 from adaline_sim.bench import open_bench
 from adaline_sim.learner import Learner, SimulatedLearner, TracedStep
@@ -260,7 +260,7 @@ def gather(
     out: Path | str | None,
     vcd: Path | str | None,
     report: Path | str | None,
-) -> tuple[Element | None, Dataset, Dataset | Unlabelled | None]:
+) -> tuple[Element | None, Dataset, Dataset | None]:
     """Refuse bad outputs, then read the saved element, the data and the held-out file."""
     if out is not None:
         check_writable(Path(out) / FILE_NAME)
@@ -277,7 +277,7 @@ def gather(
 def carry_out(
     plan: Plan,
     learner: Learner,
-    held_out: Dataset | Unlabelled | None = None,
+    held_out: Dataset | None = None,
     out: Path | str | None = None,
     progress: Progress = silent,
 ) -> Run:

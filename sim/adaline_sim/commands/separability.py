@@ -17,7 +17,7 @@ from adaline_model.separability.solution_set import SolutionSet, WeightRange
 from adaline_model.separability.verdict import Verdict, decide
 from adaline_model.separability.words import describe
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.loading import Source, load_features, load_outputs
+from adaline_model.tables.loading import Source, load, load_outputs
 from adaline_model.tables.selection import Selection
 from adaline_model.terms import term_kind
 from adaline_sim.commands.separability_questions import Questions
@@ -150,8 +150,8 @@ def separability(
     """Test `data`, which is anything that `tables.loading.load` takes, and answer `questions`."""
     sets: list[tuple[PatternSet | RealPatterns, Encoding, tuple[str, ...]]]
     if questions.real:
-        features = load_features(data, selection)
-        check_real_size(*features.values.shape)
+        features = load(data, selection, real=True)
+        check_real_size(*features.x.shape)
         exact = RealPatterns(features.exact, features.labels, features.rows)
         name, sets = features.name, [(exact, features.encoding, features.notes)]
     else:

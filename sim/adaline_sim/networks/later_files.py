@@ -14,7 +14,7 @@ from adaline_model.patterns import Integers
 from adaline_model.tables import loading
 from adaline_model.tables.cells import counted, listed
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.loading import Dataset, Features, Source, UnlabelledFeatures
+from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.networks.answered import Answered
 
@@ -31,28 +31,26 @@ class NetworkData:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, data: Dataset | loading.Unlabelled) -> "NetworkData":
-        patterns = data.patterns if isinstance(data, Dataset) else data
-        classes = (data.patterns.labels > 0).astype(np.int64) if isinstance(data, Dataset) else None
+    def of(cls, data: Dataset) -> "NetworkData":
         return cls(
             name=data.name,
-            x=patterns.x,
-            classes=classes,
-            rows=patterns.rows,
+            x=data.x,
+            classes=data.classes,
+            rows=data.rows,
             encoding=data.encoding,
             notes=data.notes,
         )
 
     @classmethod
-    def quantised(cls, real: Features | UnlabelledFeatures, point: FixedPoint) -> "NetworkData":
-        codes, clipped = point.quantise(real.values)
+    def quantised(cls, real: Dataset, point: FixedPoint) -> "NetworkData":
+        codes, clipped = point.quantise(real.x)
         notes = (*real.notes, *clipped_words(real.rows[np.any(clipped, axis=1)]))
-        if (point.values(codes) != real.values)[~clipped].any():
+        if (point.values(codes) != real.x)[~clipped].any():
             notes += (f"Values were rounded to the nearest multiple of 1/{point.one}.",)
         return cls(
             name=real.name,
             x=codes,
-            classes=(real.labels > 0).astype(np.int64) if isinstance(real, Features) else None,
+            classes=None if real.classes is None else (real.labels > 0).astype(np.int64),
             rows=real.rows,
             encoding=real.encoding,
             notes=notes,
@@ -83,7 +81,7 @@ def verdict_words(verdicts: NDArray[Any]) -> str:
 def read_for(network: Network, source: Source, selection: Selection) -> NetworkData:
     point, encoding = network.fixed_point, network.encoding
     if point and encoding:
-        real = loading.load_held_out_features(source, selection, encoding)
+        real = loading.load_held_out(source, selection, encoding)
         return NetworkData.quantised(real, point)
     if point:
         return NetworkData.quantised(read_points(network.inputs, source, selection), point)

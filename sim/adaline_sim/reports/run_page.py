@@ -8,7 +8,6 @@ import numpy as np
 
 from adaline_model.files import write_file
 from adaline_model.separability.words import listed
-from adaline_model.tables.loading import Dataset
 from adaline_sim.commands.run import Run
 from adaline_sim.findings import findings
 from adaline_sim.recognition import Recognition
@@ -60,13 +59,13 @@ def _charts(run: Run) -> Iterator[charts.Chart]:
 
 def _margins(title: str, recognition: Recognition, run: Run) -> charts.Chart:
     data, sums, settings = recognition.data, recognition.sums, run.element.settings
-    if isinstance(data, Dataset):
+    if data.classes is not None:
         return charts.margins(title, sums * data.patterns.labels[: len(sums)], settings)
     return charts.margins(title, sums, settings, labelled=False)
 
 
 def _rows_not_right(recognition: Recognition) -> Iterator[str]:
-    if isinstance(recognition.data, Dataset):
+    if recognition.data.classes is not None:
         verdicts = recognition.verdicts
         outcomes = verdicts * recognition.data.patterns.labels[: len(verdicts)]
         for outcome, name in ((-1, "Wrong"), (0, "Unidentified")):

@@ -11,7 +11,7 @@ from adaline_model.networks.bank import Bank
 from adaline_model.networks.bank_sizing import size_bank
 from adaline_model.parameters import Choices
 from adaline_model.patterns import PatternSet
-from adaline_model.tables.loading import load_classes
+from adaline_model.tables.loading import load
 
 
 def trained(data, bank, epochs):
@@ -36,7 +36,7 @@ def trained(data, bank, epochs):
     ids=str,
 )
 def test_the_rest_adapts_to_what_is_given_on_a_file_sorted_by_class(choices):
-    data = load_classes("iris")
+    data = load("iris", multiclass=True)
     bank, epochs, _ = size_bank(data, choices, 40)
     sums = np.array([model.sums(data.x) for model in trained(data, bank, epochs)]).T
     assert np.mean(Contest.of(sums).classes == data.classes) >= 0.93
@@ -45,7 +45,7 @@ def test_the_rest_adapts_to_what_is_given_on_a_file_sorted_by_class(choices):
 @pytest.mark.parametrize("rule", ["lms", "gated", "increment"])
 def test_the_default_width_does_not_saturate_on_noise(rule):
     random = np.random.default_rng(0)
-    data = load_classes((random.choice([-1, 1], (40, 9)), np.arange(40) % 3))
+    data = load((random.choice([-1, 1], (40, 9)), np.arange(40) % 3), multiclass=True)
     bank, epochs, reasons = size_bank(data, Choices(rule=rule), 30)
     wide = replace(bank, geometry=replace(bank.geometry, weight_bits=48))
     narrow_models, wide_models = trained(data, bank, epochs), trained(data, wide, epochs)
@@ -54,27 +54,29 @@ def test_the_default_width_does_not_saturate_on_noise(rule):
 
 
 def test_an_unstable_step_and_a_narrow_width_are_named():
-    data = load_classes("four-letters")
+    data = load("four-letters", multiclass=True)
     assert "unstable" in size_bank(data, Choices(shift=1)).reasons[-1]
     assert "6 bits may saturate" in size_bank(data, Choices(weight_bits=6)).reasons[-1]
 
 
 @pytest.mark.parametrize("given", [{"weight_bits": 4}, {"weight_bits": 6, "shift": 7}], ids=str)
 def test_an_lms_step_does_not_round_to_zero_under_narrow_weights(given):
-    data = load_classes("four-letters")
+    data = load("four-letters", multiclass=True)
     bank, epochs, _ = size_bank(data, Choices(rule="lms", **given), 20)
     sums = np.array([model.sums(data.x) for model in trained(data, bank, epochs)]).T
     assert (Contest.of(sums).classes == data.classes).all()
 
 
 def test_a_given_step_that_rounds_to_zero_is_named():
-    sizing = size_bank(load_classes("four-letters"), Choices(rule="lms", target=3, shift=7))
+    sizing = size_bank(
+        load("four-letters", multiclass=True), Choices(rule="lms", target=3, shift=7)
+    )
     assert "rounds to zero" in sizing.reasons[-1]
 
 
 def test_a_parallel_bank_has_no_stages():
     with pytest.raises(InputError, match="give --lanes below 16"):
-        size_bank(load_classes("four-letters"), Choices(lanes=16, stages=1))
+        size_bank(load("four-letters", multiclass=True), Choices(lanes=16, stages=1))
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_a_parallel_bank_has_no_stages():
     ],
 )
 def test_saving_loses_nothing_and_damage_is_named(tmp_path, damage, message):
-    blank = size_bank(load_classes("four-letters"), Choices()).bank
+    blank = size_bank(load("four-letters", multiclass=True), Choices()).bank
     bank = replace(blank, weights=np.arange(68).reshape(4, 17).tolist())
     path = bank.save(tmp_path)
     assert Bank.load(tmp_path) == bank

@@ -9,17 +9,17 @@ from adaline_model.networks.answers import Contest
 from adaline_model.networks.classifier import Classifier, SummerChoices
 from adaline_model.networks.gaussian import GaussianRule
 from adaline_model.networks.quadratic import QuadraticSummer
-from adaline_model.tables.loading import load_features
+from adaline_model.tables.loading import load
 
 
 def fitted(source, ridge=None, **choices):
-    table = load_features(source)
+    table = load(source, multiclass=True, real=True)
     return table, Classifier.fitted(table, SummerChoices(**choices), ridge)
 
 
 def differing(table, classifier):
-    answers = classifier.summer.answer(classifier.codes(table.values)[0]).classes
-    return np.mean(answers != classifier.rule.classify(table.values))
+    answers = classifier.summer.answer(classifier.codes(table.x)[0]).classes
+    return np.mean(answers != classifier.rule.classify(table.x))
 
 
 def blobs(rows=60, features=3):
@@ -30,13 +30,13 @@ def blobs(rows=60, features=3):
 @pytest.mark.parametrize("name", ["iris", "wine", "breast-cancer"])
 def test_the_rule_is_scikit_learns_and_fixed_point_stays_close(name):
     table, classifier = fitted(name)
-    peer = QuadraticDiscriminantAnalysis(tol=1e-12).fit(table.values, table.classes)
+    peer = QuadraticDiscriminantAnalysis(tol=1e-12).fit(table.x, table.classes)
     for place, scalings in enumerate(peer.scalings_):
         # Releases divide by r or by r − 1; the total variance shows which, and ours is r.
-        scalings *= table.values[table.classes == place].var(axis=0).sum() / scalings.sum()
-    assert (classifier.rule.classify(table.values) == peer.predict(table.values)).all()
-    posteriors = classifier.rule.posteriors(table.values)
-    assert posteriors == pytest.approx(peer.predict_proba(table.values), abs=1e-7)
+        scalings *= table.x[table.classes == place].var(axis=0).sum() / scalings.sum()
+    assert (classifier.rule.classify(table.x) == peer.predict(table.x)).all()
+    posteriors = classifier.rule.posteriors(table.x)
+    assert posteriors == pytest.approx(peer.predict_proba(table.x), abs=1e-7)
     assert classifier.rule.regularised == ()
     assert (classifier.summer.input_bits, classifier.summer.coefficient_bits) == (12, 18)
     assert differing(table, classifier) <= 0.01
@@ -45,9 +45,9 @@ def test_the_rule_is_scikit_learns_and_fixed_point_stays_close(name):
 def test_the_discriminants_are_the_scores_multiplied_out():
     table, classifier = fitted("wine")
     squares, linear, constant = classifier.rule.discriminants()
-    u = classifier.rule.scaled(table.values)
+    u = classifier.rule.scaled(table.x)
     multiplied = np.einsum("rp,kpq,rq->rk", u, squares, u) + u @ linear.T + constant
-    assert multiplied == pytest.approx(classifier.rule.scores(table.values))
+    assert multiplied == pytest.approx(classifier.rule.scores(table.x))
 
 
 @pytest.mark.parametrize("factor", [1e-200, 1e-9, 1e12, 1e300])
@@ -72,7 +72,7 @@ def test_units_do_not_matter(factor):
 def test_a_singular_covariance_is_regularised_and_still_classifies(spoil, regularised):
     table, classifier = fitted(spoil(*blobs()))
     assert classifier.rule.regularised == regularised
-    assert np.mean(classifier.rule.classify(table.values) == table.classes) > 0.95
+    assert np.mean(classifier.rule.classify(table.x) == table.classes) > 0.95
     assert differing(table, classifier) == 0
     with pytest.raises(InputError, match="singular; raise --regularise"):
         fitted(spoil(*blobs()), ridge=0)
@@ -103,7 +103,7 @@ def test_one_wild_value_does_not_cost_the_other_rows_their_resolution(far):
 def test_equal_classes_tie():
     x = np.tile(blobs()[0], (2, 1))
     table, classifier = fitted((x, np.arange(120) // 60))
-    assert classifier.summer.answer(classifier.codes(table.values)[0]).tie.all()
+    assert classifier.summer.answer(classifier.codes(table.x)[0]).tie.all()
     assert differing(table, classifier) == 0
 
 
@@ -157,7 +157,7 @@ def test_saving_loses_nothing_and_damage_is_named(tmp_path, damage, message):
     path = classifier.save(tmp_path)
     again = Classifier.load(tmp_path)
     assert (again.summer, again.encoding) == (classifier.summer, classifier.encoding)
-    assert (again.rule.scores(table.values) == classifier.rule.scores(table.values)).all()
+    assert (again.rule.scores(table.x) == classifier.rule.scores(table.x)).all()
     damage(document := json.loads(path.read_text()))
     path.write_text(json.dumps(document))
     with pytest.raises(InputError, match=f"gaussian.json is damaged.*{message}"):

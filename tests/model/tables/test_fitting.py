@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from adaline_model.errors import InputError
-from adaline_model.tables.loading import load, load_classes
+from adaline_model.tables.loading import load
 from adaline_model.tables.selection import Selection
 from tests.model.tables.samples import bits, noted, shown
 
@@ -183,7 +183,7 @@ def test_two_classes_keep_their_row_numbers(read):
 
 
 def test_many_classes(saved):
-    data = load_classes(saved(THREE))
+    data = load(saved(THREE), multiclass=True)
     assert (data.encoding.class_names, data.classes.tolist()) == (
         ("cat", "dog", "eel"),
         [0, 1, 2, 1],

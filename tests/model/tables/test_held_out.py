@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from adaline_model.errors import InputError
-from adaline_model.tables.loading import Unlabelled, load, load_held_out
+from adaline_model.tables.loading import load, load_held_out
 from adaline_model.tables.selection import Selection
 from tests.model.tables.samples import EXPECTED, HEADER, ROWS, bits, noted, shown, text, workbook
 
@@ -101,7 +101,7 @@ def test_a_file_with_no_labels(saved, encoding, rows):
     with pytest.raises(InputError, match="there are no labels"):
         load(path, encoding=encoding)
     later = load_held_out(path, Selection(), encoding)
-    assert isinstance(later, Unlabelled)
+    assert later.classes is None
     assert list(map(bits, later.x)) == [row[:6] for row in EXPECTED]
 
 
@@ -134,7 +134,7 @@ def test_a_dataset_is_never_encoded_twice(read, encoding):
 def test_a_column_that_training_left_out_is_not_taken_for_the_label(read, saved):
     encoding = read("a,class,kind\n0,1,0\n1,0,1\n", label="kind", ignore="class").encoding
     later = load_held_out(saved("a,class\n0,1\n"), Selection(), encoding)
-    assert isinstance(later, Unlabelled)
+    assert later.classes is None
     assert noted(later, "give --label if the labels are in another (class)")
 
 

@@ -16,7 +16,7 @@ from adaline_model.element import Element
 from adaline_model.errors import InputError
 from adaline_model.parameters import Choices
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.loading import load, load_features, load_held_out, load_outputs
+from adaline_model.tables.loading import load, load_held_out, load_outputs
 from adaline_model.tables.selection import Selection
 from tests.model.tables.samples import ARFF, HEADER, ROWS, numpy_file, shown, text, workbook
 
@@ -119,7 +119,11 @@ DAMAGE = st.lists(
 @pytest.mark.parametrize("name", WHOLE)
 def test_a_damaged_file_gives_a_result_or_an_error_that_names_it(saved, read, name, examples):
     encoding = read(text()).encoding
-    loaders = (load_outputs, load_features, lambda path: load_held_out(path, Selection(), encoding))
+    loaders = (
+        load_outputs,
+        lambda path: load(path, multiclass=True, real=True),
+        lambda path: load_held_out(path, Selection(), encoding),
+    )
 
     @settings(max_examples=examples)
     @given(DAMAGE, st.sampled_from(loaders))

@@ -5,7 +5,7 @@ import pytest
 
 from adaline_model.errors import InputError
 from adaline_model.separability.verdict import decide
-from adaline_model.tables.loading import load, load_features, load_outputs
+from adaline_model.tables.loading import load, load_outputs
 from adaline_model.tables.selection import Selection
 from tests.support import public_data
 
@@ -39,9 +39,9 @@ def test_tables(name, options, shape, separable, errors):
 
 
 def test_sonar_as_real_values():
-    data = load_features(public_data("uci/sonar.csv"))
-    assert data.values.shape == (208, 60)
-    assert least_squares_errors(np.c_[np.ones(208), data.values] * data.labels[:, None]) == 20
+    data = load(public_data("uci/sonar.csv"), multiclass=True, real=True)
+    assert data.x.shape == (208, 60)
+    assert least_squares_errors(np.c_[np.ones(208), data.x] * data.labels[:, None]) == 20
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,11 @@ def made_up_run(*, inputs, rows, epochs):
     patterns = PatternSet(random.choice(signs, (rows, inputs)), random.choice(signs, rows))
     shape = (int(inputs**0.5),) * 2
     dataset = replace(
-        dataset, patterns=patterns, encoding=replace(dataset.encoding, image_shape=shape)
+        dataset,
+        x=patterns.x,
+        rows=patterns.rows,
+        classes=(patterns.labels > 0).astype(int),
+        encoding=replace(dataset.encoding, image_shape=shape),
     )
     sampled = [0, *np.unique(np.geomspace(1, epochs, 300).round().astype(int)).tolist()]
     walk = random.integers(-(2**30), 2**30, (len(sampled), inputs + 1)).cumsum(0).tolist()

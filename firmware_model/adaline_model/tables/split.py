@@ -1,0 +1,44 @@
+"""Holding rows out of training."""
+
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from adaline_model.errors import InputError
+from adaline_model.limits import whole_number
+from adaline_model.patterns import Flags, Integers
+from adaline_model.tables.cells import counted, quoted
+
+
+@dataclass(frozen=True)
+class Split:
+    """`fraction` of each class is held out. The seed and the classes alone decide which rows."""
+
+    fraction: float
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.fraction, Real) and 0 < self.fraction < 1):
+            raise InputError(f"--split must lie between 0 and 1, as 0.25 does, not {self.fraction}")
+        whole_number("--seed", self.seed, 0, 2**63)
+
+    def held_out(self, classes: Integers, names: tuple[str, ...]) -> Flags:
+        # A bit generator's raw stream is the same in every version of numpy; a shuffle is not.
+        order = np.argsort(np.random.PCG64(self.seed).random_raw(len(classes)), kind="stable")
+        held = np.zeros(len(classes), np.bool_)
+        for place, name in enumerate(names):
+            rows = order[classes[order] == place]
+            count = int(self.fraction * len(rows) + 0.5)
+            if count == len(rows) > 0:
+                raise InputError(
+                    f"--split {self.fraction} leaves no training row of class {quoted(name)}, "
+                    f"which has {counted(len(rows), 'row')}; give a smaller fraction"
+                )
+            held[rows[:count]] = True
+        if not held.any():
+            raise InputError(
+                f"--split {self.fraction} holds out none of {counted(len(classes), 'row')}; "
+                "give a larger fraction"
+            )
+        return held
