@@ -6,15 +6,22 @@ import os
 import shutil
 import subprocess
 import sysconfig
-import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 
 from adaline_model.errors import ToolError
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
 _LOG_TAIL_LINES = 25
+_SCRATCH, _CHECKSUM = ".building-", ".checksum"
+_DAY = 24 * 3600
 
 
 def search_path() -> str:
@@ -86,37 +93,79 @@ def cache_folder() -> Path:
     return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("adaline-hdl")
 
 
-def build_folder(kind: str, key: Iterable[str]) -> Path:
-    """Where the build of `key` lies. The folder exists only once that build is complete."""
-    digest = hashlib.sha256("\0".join(key).encode()).hexdigest()[:32]
-    return cache_folder() / kind / digest
+def finished_build(kind: str, key: Sequence[str]) -> Path | None:
+    """The folder with the build of `key`, if every file in it is still as it was made."""
+    folder = cache_folder() / kind / _digest(key)
+    with suppress(OSError):
+        if (folder / _CHECKSUM).read_bytes() == contents_digest(folder).encode():
+            return folder
+    return None
 
 
-def cached_build(kind: str, key: Iterable[str], build: Callable[[Path], object]) -> Path:
+def cached_build(kind: str, key: Sequence[str], build: Callable[[Path], object]) -> Path:
     """The folder that `build` filled for `key`, which must cover everything the build reads.
 
-    A build happens aside and is renamed into place, so an interrupted one leaves nothing behind
-    and two at once do not mix.
+    A build happens aside and is renamed into place. A damaged one is made again.
     """
-    folder = build_folder(kind, key)
-    if folder.is_dir():
+    if folder := finished_build(kind, key):
         return folder
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        scratch = tempfile.TemporaryDirectory(dir=folder.parent, prefix=".building-")
-    except OSError as error:
-        raise ToolError(
-            f"cannot write the build cache in {cache_folder()}: {error.strerror}; "
-            "set ADALINE_CACHE to a folder that you can write"
-        ) from error
-    with scratch:
-        draft = Path(scratch.name) / "build"
+    with scratch_folder(kind, key) as scratch:
+        if folder := finished_build(kind, key):
+            return folder
+        folder, draft = scratch.with_name(_digest(key)), scratch / "build"
         draft.mkdir()
         build(draft)
+        (draft / _CHECKSUM).write_text(contents_digest(draft))
+        with suppress(FileNotFoundError):
+            folder.rename(scratch / "damaged")
+        return draft.rename(folder)
+
+
+@contextmanager
+def scratch_folder(kind: str, key: Sequence[str]) -> Iterator[Path]:
+    """An empty folder in the cache, for one user of `key` at a time; the others wait."""
+    scratch = cache_folder() / kind / f"{_SCRATCH}{_digest(key)}"
+    with ExitStack() as stack:
         try:
-            draft.rename(folder)
-        except OSError:
-            # Another run finished the same build first.
-            if not folder.is_dir():
-                raise
-    return folder
+            _clear_abandoned(scratch.parent)
+            stack.enter_context(_lock(scratch))
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir(parents=True)
+        except OSError as error:
+            raise ToolError(
+                f"cannot write the build cache in {cache_folder()}: {error.strerror}; "
+                "set ADALINE_CACHE to a folder that you can write"
+            ) from error
+        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        yield scratch
+
+
+def _clear_abandoned(parent: Path) -> None:
+    """The system frees a lock when its process dies. Release 0.1 took none, so there age tells."""
+    for scratch in parent.glob(f"{_SCRATCH}*"):
+        lock = _lock(scratch)
+        with suppress(OSError):
+            if Path(lock.lock_file).exists() or time.time() - scratch.stat().st_mtime > _DAY:
+                with lock.acquire(blocking=False):
+                    shutil.rmtree(scratch)
+
+
+def _lock(scratch: Path) -> "BaseFileLock":
+    # It is slow to import, and a cached build needs no lock.
+    from filelock import FileLock
+
+    return FileLock(cache_folder() / "locks" / f"{scratch.parent.name}{scratch.name}")
+
+
+def _digest(parts: Iterable[str]) -> str:
+    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()[:32]
+
+
+def contents_digest(folder: Path) -> str:
+    """Covers the name and bytes of each file below `folder`, except hidden ones and bytecode."""
+    paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return _digest(
+        f"{path.as_posix()} {hashlib.sha256((folder / path).read_bytes()).hexdigest()}"
+        for path in paths
+        if not any(part.startswith((".", "__pycache__")) for part in path.parts)
+    )

@@ -120,3 +120,9 @@ def test_a_failed_build_leaves_nothing_in_the_cache(monkeypatch, tmp_path):
     with pytest.raises(ToolError, match=r"(?s)false failed.*--engine python"):
         open_engine(Negator(), "compiled")
     assert list((tmp_path / "cxxrtl").iterdir()) == []
+
+
+def test_a_stray_quote_in_the_compiler_variable_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("ADALINE_CACHE", str(tmp_path))
+    monkeypatch.setenv("CXX", 'g++ "-O2')
+    assert "cannot read CXX" in adaline("run", "and", "--engine", "compiled", status=2).stderr

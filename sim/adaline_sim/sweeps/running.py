@@ -29,7 +29,6 @@ class Runner(ExitStack):
         super().__init__()
         self._processes, self._scheduler = processes, scheduler
         self._fresh, self._progress = fresh, progress
-        self._code = store.code_digest()
 
     @cached_property
     def _workers(self) -> Workers:
@@ -54,7 +53,7 @@ class Runner(ExitStack):
 
     def train(self, problem: Problem, points: Sequence[Point]) -> tuple[list[Row], int]:
         """A row for each point, and how many of them were kept from before."""
-        keys = {point: store.digest(self._code, problem.digest, point) for point in points}
+        keys = {point: store.job_key(problem.digest, point) for point in points}
 
         def start(missing: Sequence[str]) -> dict[str, Job]:
             shared, wanted = self._workers.share(problem), set(missing)
@@ -73,7 +72,7 @@ class Runner(ExitStack):
         for row in rows:
             if (run := row.trained) and not run.disagreements:
                 core = (run.geometry, run.settings, device, versions)
-                keys[row.number] = key = store.digest(self._code, *core)
+                keys[row.number] = key = store.job_key(*core)
                 cores[key] = self._job(jobs.measure_core, *core)
         answers, _ = self._answers(
             "Synthesis", list(cores), lambda missing: {key: cores[key] for key in missing}
@@ -81,7 +80,7 @@ class Runner(ExitStack):
         return [replace(row, synthesis=answers.get(keys.get(row.number, ""))) for row in rows]
 
     def _job(self, function: Callable[..., Any], *arguments: object) -> Job:
-        return Job(jobs.perform, (self._code, function, *arguments))
+        return Job(jobs.perform, (store.code_digest(), function, *arguments))
 
     def _answers(
         self, stage: str, keys: Sequence[str], start: Callable[[Sequence[str]], Mapping[str, Job]]

@@ -7,9 +7,11 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import loky
+import psutil  # type: ignore[import-untyped]
 
 from adaline_sim.sweeps.outcomes import Failed
 
@@ -84,11 +86,16 @@ class Processes(Workers):
 
 def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end with it, tools and all, even if it is killed."""
-    os.setpgid(0, 0)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.25)
-        os.killpg(0, signal.SIGKILL)
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.25)
+        for tool in psutil.Process().children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                tool.kill()
+        os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

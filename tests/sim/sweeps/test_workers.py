@@ -70,7 +70,9 @@ def test_a_stopped_sweep_leaves_no_process_and_keeps_its_finished_points(how, st
 @pytest.mark.long
 def test_workers_compile_a_core_once(tmp_path, monkeypatch):
     log, wrapper = tmp_path / "compiled", tmp_path / "counting"
-    wrapper.write_text(f'#!/bin/sh\necho >> "{log}"\nexec {shlex.join(compiler())} "$@"\n')
+    wrapper.write_text(
+        f'#!/bin/sh\n[ "$1" = --version ] || echo >> "{log}"\nexec {shlex.join(compiler())} "$@"\n'
+    )
     wrapper.chmod(0o755)
     monkeypatch.setenv("CXX", str(wrapper))
     grid = ("--weight-bits", 8, "--dead-zone", "0-2")
