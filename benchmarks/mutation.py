@@ -21,7 +21,7 @@ from adaline_model.element import Element
 from adaline_model.errors import ToolError
 from adaline_model.parameters import Choices
 from adaline_sim.benches import simulators
-from adaline_sim.benches.job import Job, Options, Outcome, Rtl
+from adaline_sim.benches.job import BenchJob, Options, Outcome, Rtl
 from adaline_sim.benches.scenarios import scenarios
 from adaline_sim.hardware import exported_core
 
@@ -68,7 +68,7 @@ def make_mutants(folder, count, seed):
 
 def first_failures(folder, element, setting_ports, numbers):
     """For each mutant, the first test that fails it, or None."""
-    job = Job(
+    job = BenchJob(
         element=element,
         setting_ports=setting_ports,
         rtl=Rtl(sources=(folder / "mutants.v",), top="adaline"),

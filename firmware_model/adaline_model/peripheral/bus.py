@@ -7,7 +7,7 @@ from adaline_model.errors import ToolError
 from adaline_model.peripheral.registers import REFUSALS, Refusal, locate
 
 
-class Access(NamedTuple):
+class BusAccess(NamedTuple):
     """A read of the word at a byte address, or a write of the unsigned `value`."""
 
     address: int
@@ -26,11 +26,11 @@ class DeviceError(ToolError):
 class Refused(DeviceError):
     """An access got an error response. Those before it took effect; it and later ones did not."""
 
-    def __init__(self, access: Access, reason: Refusal) -> None:
+    def __init__(self, access: BusAccess, reason: Refusal) -> None:
         super().__init__(f"the peripheral refused {access}: {REFUSALS[reason]}")
         self.access, self.reason = access, reason
 
 
 class Bus(Protocol):
-    def transact(self, accesses: Sequence[Access]) -> list[int]:
+    def transact(self, accesses: Sequence[BusAccess]) -> list[int]:
         """Carry out `accesses` in order, and return the words read. May raise `Refused`."""

@@ -12,7 +12,7 @@ from adaline_model.limits import whole_number
 from adaline_model.parameters import Geometry, Rule, Settings, weight_range
 from adaline_model.patterns import PatternSet, Signs, as_signs
 from adaline_model.peripheral import registers as reg
-from adaline_model.peripheral.bus import Access, Bus, DeviceError
+from adaline_model.peripheral.bus import Bus, BusAccess, DeviceError
 from adaline_model.peripheral.registers import WORD_BITS, WORD_BYTES, WORD_MASK, Action, Register
 from adaline_model.timing import Timing
 
@@ -218,7 +218,7 @@ class Driver:
             accesses = []
             for words, label in zip(pattern_words(x[rows]), labels[rows].tolist(), strict=True):
                 accesses += [
-                    Access(reg.PATTERN.address + WORD_BYTES * at, word)
+                    BusAccess(reg.PATTERN.address + WORD_BYTES * at, word)
                     for at, word in enumerate(words)
                 ]
                 accesses += [_commanding(action, label > 0), *reads]
@@ -237,15 +237,15 @@ class Driver:
             accesses += [*self._writing(reg.WEIGHT_INDEX, index), *self._writing(reg.WEIGHT, value)]
         self.bus.transact(accesses)
 
-    def _writing(self, register: Register, value: int) -> list[Access]:
-        low = Access(register.address, value & WORD_MASK)
+    def _writing(self, register: Register, value: int) -> list[BusAccess]:
+        low = BusAccess(register.address, value & WORD_MASK)
         if register in self._two_words:
-            return [Access(reg.UPPER.address, value >> WORD_BITS & WORD_MASK), low]
+            return [BusAccess(reg.UPPER.address, value >> WORD_BITS & WORD_MASK), low]
         return [low]
 
-    def _reading(self, registers: Iterable[Register]) -> list[Access]:
+    def _reading(self, registers: Iterable[Register]) -> list[BusAccess]:
         return [
-            Access(address)
+            BusAccess(address)
             for register in registers
             for address in (register.address, register.high)[: 1 + (register in self._two_words)]
         ]
@@ -270,8 +270,8 @@ def pattern_words(x: Signs) -> list[list[int]]:
     return words
 
 
-def _commanding(action: Action, label: bool = False) -> Access:
-    return Access(reg.COMMAND.address, reg.COMMAND.pack(action=action, label=label))
+def _commanding(action: Action, label: bool = False) -> BusAccess:
+    return BusAccess(reg.COMMAND.address, reg.COMMAND.pack(action=action, label=label))
 
 
 def _status(word: int) -> Status:

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from adaline_model.peripheral.bus import Access
+from adaline_model.peripheral.bus import BusAccess
 from adaline_model.peripheral.registers import WORD_BYTES, Refusal
 
 DEFAULT_BAUD = 1_000_000
@@ -61,7 +61,7 @@ def unframe(received: bytes) -> bytes | None:
     return body if body and zlib.crc32(body) == int.from_bytes(crc, "little") else None
 
 
-def request(follows: int, tag: int, accesses: Sequence[Access]) -> bytes:
+def request(follows: int, tag: int, accesses: Sequence[BusAccess]) -> bytes:
     """A frame that the board carries out only if the last one it carried out was `follows`."""
     return frame(struct.pack("<II", follows, tag) + b"".join(map(_packed, accesses)))
 
@@ -75,7 +75,7 @@ def parse_reply(received: bytes) -> Reply | None:
     return Reply(tag, words, done, Refusal(refusal)) if refusal <= max(Refusal) else None
 
 
-def batches(accesses: Sequence[Access]) -> Iterator[Sequence[Access]]:
+def batches(accesses: Sequence[BusAccess]) -> Iterator[Sequence[BusAccess]]:
     """`accesses`, cut so that each request and its reply fit the board's buffers."""
     start = size = reads = 0
     for at, access in enumerate(accesses):
@@ -88,7 +88,7 @@ def batches(accesses: Sequence[Access]) -> Iterator[Sequence[Access]]:
         yield accesses[start:]
 
 
-def _packed(access: Access) -> bytes:
+def _packed(access: BusAccess) -> bytes:
     if access.value is None:
         return struct.pack("<H", access.address)
     return struct.pack("<HI", access.address | 1 << WRITE_BIT, access.value)

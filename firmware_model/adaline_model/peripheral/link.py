@@ -6,7 +6,7 @@ from typing import Protocol
 
 from adaline_model.limits import whole_number
 from adaline_model.peripheral import framing
-from adaline_model.peripheral.bus import Access, DeviceError, Refused
+from adaline_model.peripheral.bus import BusAccess, DeviceError, Refused
 from adaline_model.peripheral.framing import POWER_ON_TAG, Reply
 from adaline_model.peripheral.registers import WORD_BITS, WORD_MASK
 
@@ -42,7 +42,7 @@ class Link:
         self._failure: str | None = None
         self._follows = self._greet()
 
-    def transact(self, accesses: Sequence[Access]) -> list[int]:
+    def transact(self, accesses: Sequence[BusAccess]) -> list[int]:
         for access in accesses:
             whole_number("an address", access.address, 0, (1 << framing.WRITE_BIT) - 1)
             whole_number("a word", access.value or 0, 0, WORD_MASK)
@@ -80,7 +80,7 @@ class Link:
             "--baud is the one it was built for"
         )
 
-    def _exchange(self, accesses: Sequence[Access]) -> Reply:
+    def _exchange(self, accesses: Sequence[BusAccess]) -> Reply:
         if self._failure:
             raise LinkError(self._failure)
         # Stands if this call is left by any way but a reply, such as an interrupt.

@@ -10,7 +10,7 @@ from adaline_model.golden import GoldenModel, Steps, limiter, step_sizes
 from adaline_model.parameters import Geometry, Rule, Settings, weight_range
 from adaline_model.patterns import Signs
 from adaline_model.peripheral import registers as reg
-from adaline_model.peripheral.bus import Access, Refused
+from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.registers import WORD_BITS, WORD_MASK, Action, Refusal, Register
 from adaline_model.timing import Timing, TimingModel
 
@@ -57,7 +57,7 @@ class ModelPeripheral:
         self._pattern = np.zeros(reg.words_for(geometry.inputs), "<u4")
         self._reset()
 
-    def transact(self, accesses: Sequence[Access]) -> list[int]:
+    def transact(self, accesses: Sequence[BusAccess]) -> list[int]:
         words = []
         for access in accesses:
             register, word = self._admitted(access)
@@ -77,7 +77,7 @@ class ModelPeripheral:
         self._epochs_left = 0
         self._converged = False
 
-    def _admitted(self, access: Access) -> tuple[Register, int]:
+    def _admitted(self, access: BusAccess) -> tuple[Register, int]:
         register, word = reg.locate(access.address) or (None, 0)
         if register is None or (register is reg.PATTERN and word >= len(self._pattern)):
             raise Refused(access, Refusal.UNMAPPED)

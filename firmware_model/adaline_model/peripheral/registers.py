@@ -63,7 +63,7 @@ REFUSALS = {
 
 
 @dataclass(frozen=True)
-class Field:
+class BitField:
     offset: int
     width: int
 
@@ -83,7 +83,7 @@ class Register:
     address: int
     access: str
     meaning: str
-    fields: Mapping[str, Field] = field(default_factory=dict, compare=False)
+    fields: Mapping[str, BitField] = field(default_factory=dict, compare=False)
     wide: bool = False
     signed: bool = False
     words: int = 1
@@ -109,7 +109,11 @@ _RULES = ", ".join(f"{rule.code} `{rule}`" for rule in Rule)
 ID = Register("ID", 0x000, "R", f"0x{IDENTITY:08X}, the letters ADAL")
 VERSION = Register("VERSION", 0x004, "R", f"The version of this map, {MAP_VERSION}")
 SIZES = Register(
-    "SIZES", 0x008, "R", "The core's geometry", {"inputs": Field(0, 16), "lanes": Field(16, 16)}
+    "SIZES",
+    0x008,
+    "R",
+    "The core's geometry",
+    {"inputs": BitField(0, 16), "lanes": BitField(16, 16)},
 )
 WIDTHS = Register(
     "WIDTHS",
@@ -117,10 +121,10 @@ WIDTHS = Register(
     "R",
     "The rest of the geometry",
     {
-        "weight_bits": Field(0, 8),
-        "level_bits": Field(8, 8),
-        "stages": Field(16, 8),
-        "quadratic": Field(24, 1),
+        "weight_bits": BitField(0, 8),
+        "level_bits": BitField(8, 8),
+        "stages": BitField(16, 8),
+        "quadratic": BitField(24, 1),
     },
 )
 WEIGHT_COUNT = Register("WEIGHT_COUNT", 0x010, "R", "N, the threshold weight included")
@@ -130,14 +134,14 @@ STATUS = Register(
     0x018,
     "R",
     "Whether a run is going on, and whether the last one ended on an epoch with no update",
-    {"busy": Field(0, 1), "converged": Field(1, 1)},
+    {"busy": BitField(0, 1), "converged": BitField(1, 1)},
 )
 COMMAND = Register(
     "COMMAND",
     0x01C,
     "W",
     "Carries out an action. The label is 1 for +1 and 0 for −1; other bits must be 0",
-    {"action": Field(0, 4), "label": Field(8, 1)},
+    {"action": BitField(0, 4), "label": BitField(8, 1)},
 )
 RULE = Register("RULE", 0x020, "RW", f"The adaptation rule: {_RULES}")
 SHIFT = Register("SHIFT", 0x024, "RW", f"The shift k, 0 to {limits.MAX_SHIFT}")

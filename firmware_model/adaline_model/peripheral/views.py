@@ -7,7 +7,7 @@ from importlib import resources
 from adaline_model import limits
 from adaline_model.parameters import Rule
 from adaline_model.peripheral import registers as reg
-from adaline_model.peripheral.registers import Field, Register
+from adaline_model.peripheral.registers import BitField, Register
 
 HEADER = "adaline_registers.h"
 DRIVER_SOURCES = ("adaline_driver.h", "adaline_driver.c")
@@ -50,7 +50,7 @@ def refusal_table() -> str:
     return "\n".join(["| Code | Name | Cause |", "|---|---|---|", *rows])
 
 
-def _bits(part: Field) -> str:
+def _bits(part: BitField) -> str:
     return f"[{f'{part.offset + part.width - 1}:' * (part.width > 1)}{part.offset}]"
 
 

@@ -9,7 +9,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.core import Core
-from adaline_hdl.export.interface import Field, Interface, Port, Stream
+from adaline_hdl.export.interface import Interface, Port, PortField, Stream
 from adaline_hdl.ports import core_signature
 from adaline_model.parameters import Geometry
 
@@ -111,7 +111,7 @@ def _place(name: str, is_input: bool, shape: Any, placement: Placement) -> Strea
         for leaf in [leaf for leaf in names if leaf in shapes]:
             leaf_shape = shapes.pop(leaf)
             span = -(-leaf_shape.width // unit) * unit
-            fields.append(Field(leaf, offset, leaf_shape.width, span, leaf_shape.signed))
+            fields.append(PortField(leaf, offset, leaf_shape.width, span, leaf_shape.signed))
             offset += span
         return Port(port_name, is_input, tuple(fields))
 

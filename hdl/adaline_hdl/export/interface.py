@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 
-class Field(NamedTuple):
+class PortField(NamedTuple):
     """`width` bits from bit `offset` of a port. They are padded to fill `span` bits."""
 
     name: str
@@ -24,7 +24,7 @@ class Field(NamedTuple):
 class Port:
     name: str
     is_input: bool
-    fields: tuple[Field, ...] = ()
+    fields: tuple[PortField, ...] = ()
 
     @property
     def width(self) -> int:

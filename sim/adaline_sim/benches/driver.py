@@ -25,7 +25,7 @@ class _Source(AxiStreamSource):
     _init_x = False
 
 
-class Driver:
+class StreamDriver:
     """Offers patterns and accesses to the design that `monitor` watches. You supply the clock.
 
     Every bit that the design must ignore is noise from `rng`. `stalls` holds each stream's flags,

@@ -42,7 +42,7 @@ class Options:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class BenchJob:
     """`workplace` is the folder in which the design opens any files of its own."""
 
     element: Element
@@ -57,8 +57,8 @@ class Job:
         (folder / _JOB).write_bytes(pickle.dumps(self))
 
     @staticmethod
-    def load(folder: Path) -> "Job":
-        job: Job = pickle.loads((folder / _JOB).read_bytes())
+    def load(folder: Path) -> "BenchJob":
+        job: BenchJob = pickle.loads((folder / _JOB).read_bytes())
         return job
 
 

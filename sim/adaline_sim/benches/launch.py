@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from adaline_sim.benches.job import FOLDER_VARIABLE, Job
+from adaline_sim.benches.job import FOLDER_VARIABLE, BenchJob
 
 BUILD_LOG, SIMULATION_LOG = "build.log", "simulation.log"
 WAVEFORM = {"icarus": "waves.fst", "verilator": "waves.vcd"}
@@ -39,7 +39,7 @@ def main(folder: Path) -> None:
         del os.environ[variable]
     from cocotb_tools.runner import Verilog, get_runner
 
-    job = Job.load(folder)
+    job = BenchJob.load(folder)
     rtl, simulator, top = job.rtl, job.options.simulator, str(job.rtl.top)
     runner = get_runner(simulator)
     runner.build(
@@ -72,7 +72,7 @@ def main(folder: Path) -> None:
 
 
 @contextmanager
-def _waveform_name(job: Job, folder: Path) -> Iterator[str]:
+def _waveform_name(job: BenchJob, folder: Path) -> Iterator[str]:
     """What the simulator is to call the waveform, which ends up in `folder`.
 
     Icarus takes only ASCII paths. Given another, it overwrites dump.fst in its working folder.

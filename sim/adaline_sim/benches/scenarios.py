@@ -15,7 +15,7 @@ from adaline_sim.benches.stimulus import Stimulus
 from adaline_sim.traffic import Pattern
 
 if TYPE_CHECKING:
-    from adaline_sim.benches.driver import Driver
+    from adaline_sim.benches.driver import StreamDriver
 
 # A design with a deeper queue than this leaves a coverage bin empty.
 _DEEPEST_QUEUE = 5000
@@ -26,7 +26,7 @@ _TRAINING_ROWS = 8
 class Session:
     """`patterns` is the length of a random run."""
 
-    driver: "Driver"
+    driver: "StreamDriver"
     element: Element
     stimulus: Stimulus
     rng: random.Random

@@ -9,7 +9,7 @@ from pathlib import Path
 from adaline_hdl import tools
 from adaline_hdl.export.names import checked_name
 from adaline_model.errors import InputError, ToolError
-from adaline_sim.benches.job import CUT_SHORT, Job, Outcome, Rtl
+from adaline_sim.benches.job import CUT_SHORT, BenchJob, Outcome, Rtl
 from adaline_sim.benches.launch import BUILD_LOG, SIMULATION_LOG, WAVEFORM
 
 SIMULATORS = ("icarus", "verilator")
@@ -76,7 +76,7 @@ def _read_source(path: Path) -> bytes:
     return text
 
 
-def launch(job: Job, folder: Path) -> str:
+def launch(job: BenchJob, folder: Path) -> str:
     """Build and simulate in `folder`, and return what was printed outside the logs."""
     job.save(folder)
     command = [sys.executable, "-m", "adaline_sim.benches.launch", str(folder)]
@@ -94,7 +94,7 @@ def verilator_environment() -> dict[str, str]:
     }
 
 
-def simulate(job: Job, folder: Path) -> list[Outcome]:
+def simulate(job: BenchJob, folder: Path) -> list[Outcome]:
     """One outcome for each test of the job. The logs are left in `folder`."""
     printed = launch(job, folder)
     built, log = read_log(folder / BUILD_LOG), read_log(folder / SIMULATION_LOG)
@@ -133,7 +133,7 @@ def _tail(log: str) -> str:
     return "\n".join(log.splitlines()[-_LOG_LINES:])
 
 
-def _ending(job: Job, log: str) -> str:
+def _ending(job: BenchJob, log: str) -> str:
     if re.search(r"^Timeout \(\d", log, re.MULTILINE):
         return (
             f"it hangs: simulated time all but stood still for {job.options.timeout:g} seconds. "

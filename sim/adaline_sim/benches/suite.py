@@ -14,8 +14,8 @@ from cocotb.triggers import Timer
 
 from adaline_model.errors import InputError
 from adaline_model.timing import Timing
-from adaline_sim.benches.driver import Driver
-from adaline_sim.benches.job import CUT_SHORT, FOLDER_VARIABLE, Job, Outcome
+from adaline_sim.benches.driver import StreamDriver
+from adaline_sim.benches.job import CUT_SHORT, FOLDER_VARIABLE, BenchJob, Outcome
 from adaline_sim.benches.launch import SIMULATION_LOG
 from adaline_sim.benches.monitor import Monitor
 from adaline_sim.benches.scenarios import Session, scenarios
@@ -27,7 +27,7 @@ _POWER_ON_CYCLES = 4
 _LINGER = 30
 
 _FOLDER = Path(os.environ[FOLDER_VARIABLE])
-_JOB = Job.load(_FOLDER)
+_JOB = BenchJob.load(_FOLDER)
 # A module that wraps this one may have sent the log elsewhere.
 (_FOLDER / SIMULATION_LOG).touch()
 _LOG = (_FOLDER / SIMULATION_LOG).open(encoding="utf-8", errors="replace")
@@ -55,7 +55,7 @@ async def _run(name: str, monitor: Monitor) -> str:
     element, options = _JOB.element, _JOB.options
     # A test's traffic depends on the seed and its own name alone, so it can be replayed alone.
     rng = random.Random(f"{options.seed} {name}")
-    driver = Driver(monitor, random.Random(rng.getrandbits(64)))
+    driver = StreamDriver(monitor, random.Random(rng.getrandbits(64)))
     stimulus = Stimulus(element, rng, setting_ports=_JOB.setting_ports)
     patterns = options.patterns or min(
         40, max(6, 600 // Timing(element.geometry).cycles_per_update)

@@ -18,7 +18,7 @@ from adaline_model.networks.saved import kind_of
 from adaline_model.parameters import Choices
 from adaline_sim.benches import replay, simulators
 from adaline_sim.benches.coverage import bins
-from adaline_sim.benches.job import Job, Options, Outcome, Rtl
+from adaline_sim.benches.job import BenchJob, Options, Outcome, Rtl
 from adaline_sim.benches.junit import junit_xml
 from adaline_sim.benches.launch import BUILD_LOG, SIMULATION_LOG, WAVEFORM
 from adaline_sim.benches.scenarios import scenarios
@@ -113,7 +113,7 @@ def verify(
 
     with tempfile.TemporaryDirectory(prefix="adaline-verify-") as scratch:
         folder = Path(scratch).resolve()
-        job = Job(
+        job = BenchJob(
             element=element,
             setting_ports=setting_ports,
             rtl=design or _exported(element, setting_ports, folder),
@@ -152,7 +152,7 @@ def _exported(element: Element, setting_ports: bool, folder: Path) -> Rtl:
     return Rtl(sources=(source,), top=DEFAULT_NAME)
 
 
-def _coverage(job: Job, outcomes: list[Outcome]) -> dict[str, int | None]:
+def _coverage(job: BenchJob, outcomes: list[Outcome]) -> dict[str, int | None]:
     hits: Counter[str] = sum((Counter(outcome.hits) for outcome in outcomes), Counter())
     return {
         name: hits[name] if reachable or hits[name] else None

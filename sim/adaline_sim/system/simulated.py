@@ -15,7 +15,7 @@ from adaline_hdl.system.peripheral import Peripheral
 from adaline_hdl.system.uart import UartReceiver, UartTransmitter
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Geometry
-from adaline_model.peripheral.bus import Access, DeviceError, Refused
+from adaline_model.peripheral.bus import BusAccess, DeviceError, Refused
 from adaline_model.peripheral.framing import ACCESS_BYTES, BITS_A_BYTE, FLAG, LONGEST_FRAME
 from adaline_model.peripheral.registers import ADDRESS_BITS, WORD_MASK, Refusal
 from adaline_model.timing import Timing
@@ -42,7 +42,7 @@ class SimulatedBus:
         self.engine = engine
         self._patience = longest_access(geometry)
 
-    def transact(self, accesses: Sequence[Access]) -> list[int]:
+    def transact(self, accesses: Sequence[BusAccess]) -> list[int]:
         request, response = self.engine.ports["request"], self.engine.ports["response"]
         words = []
         # One at a time, since nothing may follow a refusal.

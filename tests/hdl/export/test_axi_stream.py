@@ -4,7 +4,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.sim import Simulator
 
 from adaline_hdl.export.axi_stream import AxiStreamWrapper, Placement, core_interface
-from adaline_hdl.export.interface import Field
+from adaline_hdl.export.interface import PortField
 from adaline_model.parameters import Geometry
 
 PAYLOAD = data.StructLayout(
@@ -66,7 +66,7 @@ def test_the_ports_of_the_core():
     }
     assert interface["i"].port("tuser").pack({"train": 1}) == 0b10
     assert interface["o"].port("tdata").fields == (
-        Field("sum", 0, 19, 24, True),
-        Field("verdict", 24, 2, 8, True),
-        Field("delta", 32, 21, 24, True),
+        PortField("sum", 0, 19, 24, True),
+        PortField("verdict", 24, 2, 8, True),
+        PortField("delta", 32, 21, 24, True),
     )

@@ -16,7 +16,7 @@ from adaline_model.golden import GoldenModel
 from adaline_model.parameters import Geometry
 from adaline_model.peripheral import framing
 from adaline_model.peripheral import registers as reg
-from adaline_model.peripheral.bus import Access, Refused
+from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.driver import Driver
 from adaline_model.peripheral.link import Link
 from adaline_model.peripheral.model import ModelPeripheral
@@ -80,7 +80,11 @@ def train_and_try_everything(bus):
     model = CauselessModel(GEOMETRY, GATED, capacity=CAPACITY)
     assert compare_traffic(bus, model, 250, seed=1)[Refusal.ILLEGAL] > 10
     for address in (0x07C, 0x208, 0x824, 0xFFC):
-        assert outcome(bus, Access(address)) == outcome(bus, Access(address, 1)) == Refusal.ILLEGAL
+        assert (
+            outcome(bus, BusAccess(address))
+            == outcome(bus, BusAccess(address, 1))
+            == Refusal.ILLEGAL
+        )
     driver.reset()
     train_like_the_golden_model(driver, separable_set(GEOMETRY.inputs, CAPACITY + 1), GATED, 2)
 
@@ -203,13 +207,13 @@ def exchange_over_a_bad_line(line):
         lambda frame: frame[:-6],
         lambda frame: frame + frame,
     ]
-    read_back = [Access(reg.DELTA.address), Access(reg.PATTERNS.address)]
-    training = [Access(reg.PATTERN.address, 0b01), command(Action.TRAIN, 1), *read_back]
+    read_back = [BusAccess(reg.DELTA.address), BusAccess(reg.PATTERNS.address)]
+    training = [BusAccess(reg.PATTERN.address, 0b01), command(Action.TRAIN, 1), *read_back]
     assert link.transact(training) == [golden.step([1, -1], 1).delta, 1]
     assert link.repeats == 2
     assert link.transact(training) == [golden.step([1, -1], 1).delta, 2]
-    assert outcome(link, Access(0x100)) is Refusal.UNMAPPED
-    assert link.transact([Access(reg.WEIGHT.address)]) == [golden.weights[0]]
+    assert outcome(link, BusAccess(0x100)) is Refusal.UNMAPPED
+    assert link.transact([BusAccess(reg.WEIGHT.address)]) == [golden.weights[0]]
 
 
 # The first goes by power-on values alone, as an ECP5 does.

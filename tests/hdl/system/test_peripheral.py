@@ -9,7 +9,7 @@ from adaline_model.errors import InputError
 from adaline_model.parameters import Geometry
 from adaline_model.patterns import PatternSet
 from adaline_model.peripheral import registers as reg
-from adaline_model.peripheral.bus import Access
+from adaline_model.peripheral.bus import BusAccess
 from adaline_model.peripheral.driver import Driver
 from adaline_model.peripheral.model import ModelPeripheral
 from adaline_model.peripheral.registers import Action, Refusal
@@ -79,9 +79,9 @@ def running():
 
 
 def test_nothing_disturbs_a_run_and_stop_ends_it_on_an_epoch(running):
-    writes = [Access(r.address, 1) for r in reg.REGISTERS if "W" in r.access]
+    writes = [BusAccess(r.address, 1) for r in reg.REGISTERS if "W" in r.access]
     commands = [command(action) for action in set(Action) - {Action.STOP, Action.RESET}]
-    for access in (*writes, *commands, Access(reg.WEIGHT.address), Access(reg.WEIGHT.high)):
+    for access in (*writes, *commands, BusAccess(reg.WEIGHT.address), BusAccess(reg.WEIGHT.high)):
         assert outcome(running.bus, access) is Refusal.BUSY
     assert running.status().busy
     running.stop()

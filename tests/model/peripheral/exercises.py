@@ -9,7 +9,7 @@ from adaline_model.golden import GoldenModel
 from adaline_model.parameters import Settings, weight_range
 from adaline_model.patterns import PatternSet
 from adaline_model.peripheral import registers as reg
-from adaline_model.peripheral.bus import Access, Refused
+from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.driver import Driver
 from adaline_model.peripheral.registers import WORD_MASK, Action
 
@@ -24,7 +24,7 @@ def separable_set(inputs, rows, seed=0):
 
 
 def command(action, label=0):
-    return Access(reg.COMMAND.address, reg.COMMAND.pack(action=action, label=label))
+    return BusAccess(reg.COMMAND.address, reg.COMMAND.pack(action=action, label=label))
 
 
 def outcome(bus, access):
@@ -38,10 +38,12 @@ def outcome(bus, access):
 def snapshot(bus):
     """Everything that can be read of an idle peripheral."""
     readable = [r for r in reg.REGISTERS if "R" in r.access]
-    words = bus.transact([Access(a) for r in readable for a in (r.address, r.high)[: 1 + r.wide]])
-    (index,) = bus.transact([Access(reg.WEIGHT_INDEX.address)])
+    words = bus.transact(
+        [BusAccess(a) for r in readable for a in (r.address, r.high)[: 1 + r.wide]]
+    )
+    (index,) = bus.transact([BusAccess(reg.WEIGHT_INDEX.address)])
     weights = Driver(bus).read_weights()
-    bus.transact([Access(reg.WEIGHT_INDEX.address, index)])
+    bus.transact([BusAccess(reg.WEIGHT_INDEX.address, index)])
     return words, weights
 
 
@@ -81,26 +83,26 @@ def random_accesses(geometry, seed):
             register = rng.choice(list(edges))
             value = rng.choice(edges[register])
             if register.wide:
-                yield Access(reg.UPPER.address, value >> 32 & WORD_MASK)
-            yield Access(register.address, value & WORD_MASK)
-            yield Access(register.address)
+                yield BusAccess(reg.UPPER.address, value >> 32 & WORD_MASK)
+            yield BusAccess(register.address, value & WORD_MASK)
+            yield BusAccess(register.address)
         elif kind < 0.6:
             for word in range(reg.words_for(geometry.inputs)):
-                yield Access(reg.PATTERN.address + 4 * word, rng.getrandbits(32))
+                yield BusAccess(reg.PATTERN.address + 4 * word, rng.getrandbits(32))
             (action,) = rng.choices(list(Action), [weights.get(a.name, 1) for a in Action])
             yield command(action, rng.getrandbits(1))
-            yield Access(rng.choice([reg.SUM, reg.DELTA, reg.VERDICT, reg.CHECKSUM]).address)
+            yield BusAccess(rng.choice([reg.SUM, reg.DELTA, reg.VERDICT, reg.CHECKSUM]).address)
         elif kind < 0.8:
             register = rng.choice(readable)
-            yield Access(register.address + 4 * (register.wide and rng.getrandbits(1)))
+            yield BusAccess(register.address + 4 * (register.wide and rng.getrandbits(1)))
         elif kind < 0.85:
-            yield Access(reg.COMMAND.address, rng.choice([0, 9, 15, 0x12, 0x202, 2**31 + 8]))
+            yield BusAccess(reg.COMMAND.address, rng.choice([0, 9, 15, 0x12, 0x202, 2**31 + 8]))
         else:
             register = rng.choice(reg.REGISTERS)
             past = reg.PATTERN.address + 4 * reg.words_for(geometry.inputs)
             aliased = register.address ^ 1 << rng.randrange(reg.ADDRESS_BITS)
             address = rng.choice([register.address, register.high, aliased, past])
-            yield Access(address, rng.choice([None, 1]))
+            yield BusAccess(address, rng.choice([None, 1]))
 
 
 def compare_traffic(bus, model, count, seed):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adaline_model.peripheral import framing
-from adaline_model.peripheral.bus import Access
+from adaline_model.peripheral.bus import BusAccess
 from adaline_model.peripheral.registers import Refusal
 
 awkward = st.lists(st.sampled_from([0x7E, 0x7D, 0x5E, 0x5D, 0, 255]), min_size=1).map(bytes)
@@ -14,7 +14,7 @@ def test_a_frame_ends_in_the_published_check_value_of_crc32():
 
 
 def test_a_request_as_the_docs_show_it():
-    sent = framing.request(0, 1, [Access(0x024, 7), Access(0x000)])
+    sent = framing.request(0, 1, [BusAccess(0x024, 7), BusAccess(0x000)])
     assert sent[:-5].hex(" ") == "7e 00 00 00 00 01 00 00 00 24 80 07 00 00 00 00 00"
 
 
@@ -42,4 +42,4 @@ def test_a_sound_frame_need_not_be_a_reply(body):
 
 @pytest.mark.parametrize(("value", "sizes"), [(None, [126, 126, 48]), (0, [83, 83, 83, 51])])
 def test_batches_fill_the_buffers(value, sizes):
-    assert [len(batch) for batch in framing.batches([Access(0, value)] * 300)] == sizes
+    assert [len(batch) for batch in framing.batches([BusAccess(0, value)] * 300)] == sizes

@@ -13,7 +13,7 @@ from adaline_model.golden import GoldenModel
 from adaline_model.parameters import Geometry, Settings, weight_range
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral import views
-from adaline_model.peripheral.bus import Access, Refused
+from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.driver import Counters, Driver, pattern_words
 from adaline_model.peripheral.model import ModelPeripheral
 from adaline_sim.system.simulated import simulated_bus
@@ -74,7 +74,7 @@ class CDriver:
 
     def _write(self, context, offset, value, word=None):
         try:
-            for read in self.bus.transact([Access(offset, value)]):
+            for read in self.bus.transact([BusAccess(offset, value)]):
                 word[0] = read
         except Refused:
             return 1

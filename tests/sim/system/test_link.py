@@ -9,7 +9,7 @@ import pytest
 from adaline_model.golden import GoldenModel
 from adaline_model.peripheral import framing
 from adaline_model.peripheral import registers as reg
-from adaline_model.peripheral.bus import Access, Refused
+from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.driver import Driver
 from adaline_model.peripheral.link import Link, LinkError
 from adaline_model.peripheral.model import ModelPeripheral
@@ -24,8 +24,8 @@ from tests.model.peripheral.exercises import (
 )
 from tests.sim.system.rig import CAPACITY, ELEMENT, INPUTS
 
-TRAIN = [Access(reg.PATTERN.address, 0x7E7D), command(Action.TRAIN, 1)]
-COUNT = [Access(reg.PATTERNS.address)]
+TRAIN = [BusAccess(reg.PATTERN.address, 0x7E7D), command(Action.TRAIN, 1)]
+COUNT = [BusAccess(reg.PATTERNS.address)]
 
 
 class Meddler:
@@ -109,15 +109,15 @@ def test_a_sound_frame_with_odd_contents_is_answered(line, accesses, done, refus
 
 def test_full_buffers_in_both_directions(line):
     link = Link(line)
-    writes = [Access(reg.UPPER.address, 0x7E7D7E7D)] * 83
-    assert link.transact([*writes, *[Access(reg.UPPER.address)] * 127]) == [0x7E7D7E7D] * 127
+    writes = [BusAccess(reg.UPPER.address, 0x7E7D7E7D)] * 83
+    assert link.transact([*writes, *[BusAccess(reg.UPPER.address)] * 127]) == [0x7E7D7E7D] * 127
     assert link.repeats == 0
 
 
 def test_nothing_follows_a_refusal(line):
     link = Link(line)
     with pytest.raises(Refused, match="a write of 3 to 0x020"):
-        link.transact([*TRAIN, Access(reg.RULE.address, 3), *TRAIN])
+        link.transact([*TRAIN, BusAccess(reg.RULE.address, 3), *TRAIN])
     assert link.transact(COUNT) == [1]
 
 
