@@ -75,8 +75,9 @@ class BoardTop(Elaboratable):
             o_tx=tx.o,
             o_active=led.o,
         )
+        held = {name: platform.request(name, 0, dir="-") for name in dict(self._board.held_high)}
         for resource, subsignal in self._board.held_high:
-            pin = getattr(platform.request(resource, 0, dir="-"), subsignal)
+            pin = getattr(held[resource], subsignal)
             m.submodules[f"{resource}_{subsignal}"] = buffer = io.Buffer("o", pin)
             m.d.comb += buffer.o.eq(1)
         return m

@@ -70,7 +70,8 @@ def _ulx3s(name: str, size: int, logic_cells: int, block_rams: int) -> Board:
         lanes=8,
         memory_bits=block_rams // 2 * 2**14,
         # Left low, this reads as the ESP32's boot button, and the ESP32 can reload the FPGA.
-        held_high=(("esp32", "gpio0"),),
+        # It is pin L2 on older boards, and since v3.1.6 pin F1, which on those enables the ESP32.
+        held_high=(("esp32", "gpio0"), ("esp32", "en")),
     )
 
 

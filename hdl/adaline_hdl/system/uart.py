@@ -6,12 +6,19 @@ from amaranth.lib.wiring import In, Out
 
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
-from adaline_model.peripheral.framing import BITS_A_BYTE, HIGHEST_BAUD, LOWEST_BAUD
+from adaline_model.peripheral.framing import BITS_A_BYTE, DEFAULT_BAUD, HIGHEST_BAUD, LOWEST_BAUD
 
-# The receiver may sample a clock off the middle of a bit. With these two limits, the stop bit is
+# The receiver may sample a clock off the middle of a bit. With these limits, the stop bit is
 # still hit when the other end's rate is off by 2%.
 LEAST_DIVISOR = 8
 MOST_RATE_ERROR = 0.01
+_MOST_HOST_ERROR = 0.02
+
+
+def _host_rate(baud: int) -> float:
+    """The nearest that an FTDI bridge makes: 3 Mbaud over 1, 1½, or eighths from 2 up."""
+    eighths = (8, 12, max(16, round(24e6 / baud)))
+    return min((24e6 / count for count in eighths), key=lambda rate: abs(rate - baud))
 
 
 def divisor_for(clock_hz: int, baud: int) -> int:
@@ -22,6 +29,11 @@ def divisor_for(clock_hz: int, baud: int) -> int:
             f"a {clock_hz / 1e6:g} MHz clock cannot make {baud:,} baud: a bit must take "
             f"{LEAST_DIVISOR} or more clocks, a whole number within {MOST_RATE_ERROR:.0%}; "
             "try --baud 115200"
+        )
+    if abs(_host_rate(baud) / baud - 1) > _MOST_HOST_ERROR:
+        raise InputError(
+            f"the board's USB bridge cannot make {baud:,} baud: its nearest rate is "
+            f"{_host_rate(baud):,.0f}; try --baud {DEFAULT_BAUD}"
         )
     return divisor
 

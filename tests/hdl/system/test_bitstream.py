@@ -28,7 +28,7 @@ def test_a_definition_agrees_with_amaranth_boards(board):
     ("name", "pins"),
     [
         ("icebreaker", ["clk12_0__io 35", "uart_0__rx__io 6", "uart_0__tx__io 9"]),
-        ("ulx3s", ['rx__io" SITE "M1"', 'tx__io" SITE "L4"', 'gpio0__io" SITE "L2"']),
+        ("ulx3s", ['rx__io" SITE "M1"', 'tx__io" SITE "L4"', 'SITE "L2"', 'SITE "F1"']),
     ],
 )
 def test_the_design_lands_on_the_serial_pins(name, pins):

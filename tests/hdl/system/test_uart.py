@@ -51,3 +51,14 @@ def test_usual_rates_divide_both_clocks():
 def test_other_rates_are_refused(baud):
     with pytest.raises(InputError, match="--baud"):
         divisor_for(12_000_000, baud)
+
+
+@pytest.mark.parametrize("baud", [3_125_000, 2_500_000, 2_083_333, 1_562_500])
+def test_a_rate_that_the_clock_makes_and_the_usb_bridge_does_not_is_refused(baud):
+    with pytest.raises(InputError, match="USB bridge cannot make"):
+        divisor_for(25_000_000, baud)
+
+
+def test_the_fastest_rates_of_the_usb_bridge_are_taken():
+    divisors = [divisor_for(48_000_000, baud) for baud in (1_500_000, 2_000_000, 3_000_000)]
+    assert divisors == [32, 24, 16]
