@@ -159,6 +159,16 @@ class Driver:
             seen, idle_polls = patterns, (idle_polls + 1) * (patterns == seen)
         raise DeviceError("the peripheral is busy but takes no patterns; reset it")
 
+    def enable_interrupt(self, enable: bool = True) -> None:
+        """Have the end of a run raise `irq`, until `acknowledge`."""
+        self.bus.transact(self._writing(reg.INTERRUPT_ENABLE, int(bool(enable))))
+
+    def acknowledge(self) -> bool:
+        """Lower `irq`. Returns whether a run had ended that was not yet acknowledged."""
+        (pending,) = self._read(reg.INTERRUPT_PENDING)
+        self.bus.transact(self._writing(reg.INTERRUPT_PENDING, pending))
+        return bool(pending)
+
     def counters(self) -> Counters:
         return Counters(*self._read(*reg.COUNTERS))
 

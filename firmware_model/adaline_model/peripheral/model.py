@@ -69,6 +69,10 @@ class ModelPeripheral:
                 raise Refused(access, Refusal.ILLEGAL)
         return words
 
+    @property
+    def irq(self) -> bool:
+        return all(self._values[register] for register in reg.INTERRUPTS)
+
     def _reset(self) -> None:
         self.model = SteppingModel(self.geometry, *self._initial)
         self._values = dict.fromkeys(reg.REGISTERS, 0) | {reg.EPOCH_LIMIT: 1}
@@ -86,9 +90,10 @@ class ModelPeripheral:
             raise Refused(access, Refusal.DIRECTION)
         if access.value is None:
             disturbs = register is reg.WEIGHT
+        elif register is reg.COMMAND:
+            disturbs = reg.COMMAND.unpack(access.value)["action"] not in (Action.STOP, Action.RESET)
         else:
-            action = reg.COMMAND.unpack(access.value)["action"]
-            disturbs = register is not reg.COMMAND or action not in (Action.STOP, Action.RESET)
+            disturbs = register not in reg.INTERRUPTS
         if self._epochs_left and disturbs:
             raise Refused(access, Refusal.BUSY)
         return register, word
@@ -130,6 +135,7 @@ class ModelPeripheral:
             reg.WEIGHT_INDEX: (0, geometry.terms),
             reg.WEIGHT: weight_range(geometry.weight_bits),
             reg.UPPER: (0, WORD_MASK),
+            **dict.fromkeys(reg.INTERRUPTS, (0, 1)),
         }[register]
         if not low <= value <= high:
             return False
@@ -144,6 +150,8 @@ class ModelPeripheral:
                 self.model.settings = replace(settings, target=value)
             case reg.WEIGHT:
                 self.model.access(self._values[reg.WEIGHT_INDEX], value)
+            case reg.INTERRUPT_PENDING:
+                self._values[register] &= ~value
             case _:
                 self._values[register] = value
         return True
@@ -179,6 +187,7 @@ class ModelPeripheral:
         x, self._labels = (np.array(side, np.int8) for side in zip(*self._stored, strict=True))
         self._z = self.model.terms(x) * self._labels[:, None]
         self._epochs_left, self._converged = self._values[reg.EPOCH_LIMIT], False
+        self._values[reg.INTERRUPT_PENDING] = 0
         self._clock = TimingModel(self.geometry)
         self._clock.cycle = self._clock.timing.reset_cycles
 
@@ -189,6 +198,7 @@ class ModelPeripheral:
         self._values[reg.EPOCHS] += 1
         self._converged = not steps.deltas.any()
         self._epochs_left = 0 if self._converged else self._epochs_left - 1
+        self._values[reg.INTERRUPT_PENDING] = int(not self._epochs_left)
 
     def _count(self, steps: Steps, cycles: int) -> None:
         for register, column in zip((reg.SUM, reg.VERDICT, reg.DELTA), steps, strict=True):

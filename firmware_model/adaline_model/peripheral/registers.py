@@ -171,6 +171,12 @@ CHECKSUM = Register("CHECKSUM", 0x074, "R", "Adds up every S, so that a model ca
 UPPER = Register(
     "UPPER", 0x078, "RW", "Bits 63:32 for writes to a level or weight of more than 32 bits"
 )
+INTERRUPT_ENABLE = Register(
+    "INTERRUPT_ENABLE", 0x07C, "RW", "1 lets INTERRUPT_PENDING raise `irq`, and 0 does not"
+)
+INTERRUPT_PENDING = Register(
+    "INTERRUPT_PENDING", 0x080, "RW", "1 from the end of a run until 1 is written or a run begins"
+)
 PATTERN = Register(
     "PATTERN",
     0x200,
@@ -180,10 +186,11 @@ PATTERN = Register(
 )
 
 COUNTERS = (PATTERNS, UPDATES, UNIDENTIFIED, EPOCHS, CYCLES, CHECKSUM)
+INTERRUPTS = (INTERRUPT_ENABLE, INTERRUPT_PENDING)
 REGISTERS = (
     *(ID, VERSION, SIZES, WIDTHS, WEIGHT_COUNT, CAPACITY, STATUS, COMMAND),
     *(RULE, SHIFT, DEAD_ZONE, TARGET, EPOCH_LIMIT, WEIGHT_INDEX, WEIGHT),
-    *(SUM, DELTA, VERDICT, STORED, *COUNTERS, UPPER, PATTERN),
+    *(SUM, DELTA, VERDICT, STORED, *COUNTERS, UPPER, *INTERRUPTS, PATTERN),
 )
 
 _BY_ADDRESS = {

@@ -1,6 +1,6 @@
 """AXI4-Lite and Wishbone ports around the peripheral."""
 
-from amaranth.hdl import Module, Mux, Signal
+from amaranth.hdl import ClockDomain, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -11,10 +11,13 @@ _OKAY, _SLVERR = 0b00, 0b10
 
 
 class Axi4LitePeripheral(wiring.Component):
-    """One transfer at a time; waiting reads and writes take turns. Outputs follow no input."""
+    """One transfer at a time; waiting reads and writes take turns. Outputs follow no input.
 
-    def __init__(self, peripheral: Peripheral) -> None:
-        self._peripheral = peripheral
+    With `reset_low` it has AXI's own `aclk` and `aresetn`, in place of the `sync` domain.
+    """
+
+    def __init__(self, peripheral: Peripheral, *, reset_low: bool = False) -> None:
+        self._peripheral, self._reset_low = peripheral, reset_low
         channels = {
             "awaddr": In(ADDRESS_BITS),
             "awvalid": In(1),
@@ -34,12 +37,16 @@ class Axi4LitePeripheral(wiring.Component):
             "rvalid": Out(1),
             "rready": In(1),
         }
-        super().__init__({"s_axil": Out(wiring.Signature(channels))})
+        clocking = {"aclk": In(1), "aresetn": In(1)} if reset_low else {}
+        super().__init__({**clocking, "s_axil": Out(wiring.Signature(channels)), "irq": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
         m, bus = Module(), self.s_axil
         m.submodules.peripheral = peripheral = self._peripheral
         request, response = peripheral.request, peripheral.response
+        if self._reset_low:
+            m.domains.sync = domain = ClockDomain(local=True)
+            m.d.comb += [domain.clk.eq(self.aclk), domain.rst.eq(~self.aresetn)]
 
         # A transfer is chosen while the peripheral is free, so it is taken in the next clock.
         writing = Signal()
@@ -64,6 +71,7 @@ class Axi4LitePeripheral(wiring.Component):
             bus.rdata.eq(response.payload.data),
             bus.rresp.eq(outcome),
             response.ready.eq(Mux(writing, bus.bready, bus.rready)),
+            self.irq.eq(peripheral.irq),
         ]
         return m
 
@@ -88,7 +96,7 @@ class WishbonePeripheral(wiring.Component):
             "ack_o": Out(1),
             "err_o": Out(1),
         }
-        super().__init__({"wb": Out(wiring.Signature(signals))})
+        super().__init__({"wb": Out(wiring.Signature(signals)), "irq": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
         m, bus = Module(), self.wb
@@ -109,5 +117,6 @@ class WishbonePeripheral(wiring.Component):
             bus.dat_o.eq(response.payload.data),
             bus.ack_o.eq(answering & ~refused),
             bus.err_o.eq(answering & refused),
+            self.irq.eq(peripheral.irq),
         ]
         return m

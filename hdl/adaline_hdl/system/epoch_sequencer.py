@@ -12,7 +12,8 @@ class EpochSequencer(wiring.Component):
     of the epoch in which `stop` comes.
 
     `feeding` is high until an epoch's last beat is `fed`, and again in the clock after its last
-    `result`, of which there are `rows`. `updated` goes with `result`.
+    `result`, of which there are `rows`. `updated` goes with `result`. `ended` rises as `busy`
+    falls, and falls with `acknowledge` or `start`; a run that ends in that very clock is not lost.
     """
 
     def __init__(self, capacity: int) -> None:
@@ -20,6 +21,7 @@ class EpochSequencer(wiring.Component):
             {
                 "start": In(1),
                 "stop": In(1),
+                "acknowledge": In(1),
                 "limit": In(WORD_BITS),
                 "rows": In(range(capacity + 1)),
                 "fed": In(1),
@@ -29,6 +31,7 @@ class EpochSequencer(wiring.Component):
                 "epoch_ends": Out(1),
                 "busy": Out(1),
                 "converged": Out(1),
+                "ended": Out(1),
             }
         )
 
@@ -41,6 +44,8 @@ class EpochSequencer(wiring.Component):
 
         with m.If(self.stop):
             m.d.sync += stopping.eq(1)
+        with m.If(self.acknowledge | self.start):
+            m.d.sync += self.ended.eq(0)
         with m.If(self.fed):
             m.d.sync += self.feeding.eq(0)
         with m.If(self.start):
@@ -57,6 +62,7 @@ class EpochSequencer(wiring.Component):
             m.d.sync += [
                 self.busy.eq(goes_on),
                 self.feeding.eq(goes_on),
+                self.ended.eq(~goes_on),
                 self.converged.eq(at_rest),
                 epoch.eq(epoch + 1),
                 results.eq(1),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from amaranth.hdl import Value
 from amaranth.lib import wiring
@@ -32,10 +33,13 @@ class BusBundle:
     element: Element
     bus: str
     capacity: int | None = None
+    reset_low: bool = False
 
     def __post_init__(self) -> None:
         if self.bus not in _BUSES:
             raise InputError(f"the bus must be {' or '.join(BUSES)}, not {self.bus!r}")
+        if self.reset_low and self.bus != "axi4-lite":
+            raise InputError("Wishbone's reset is active high, so leave out --reset-low")
 
     @property
     def title(self) -> str:
@@ -46,7 +50,10 @@ class BusBundle:
         """The text of each file, by its name. The module comes first."""
         element = self.element
         capacity = DEFAULT_CAPACITY if self.capacity is None else self.capacity
-        component = _BUSES[self.bus][0](
+        port = (
+            partial(Axi4LitePeripheral, reset_low=True) if self.reset_low else _BUSES[self.bus][0]
+        )
+        component = port(
             Peripheral(element.geometry, element.settings, element.weights, capacity=capacity)
         )
         figures = element_sheet.figures(element, setting_ports=False)
@@ -70,10 +77,13 @@ class BusBundle:
         yield markdown.table(("Parameter", "Value"), figures.items())
         yield "The rule, levels and shift are the values after reset; registers change them."
         yield "## Ports"
-        yield "`rst` is synchronous and active high. Addresses count bytes."
-        yield markdown.table(
-            ("Port", "Direction", "Width"), [("`clk`", "in", 1), ("`rst`", "in", 1), *ports]
+        reset, level = ("aresetn", "low") if self.reset_low else ("rst", "high")
+        yield (
+            f"`{reset}` is synchronous and active {level}. Addresses count bytes. "
+            "`irq` is high while INTERRUPT_ENABLE and INTERRUPT_PENDING are both 1."
         )
+        clocking = [] if self.reset_low else [("`clk`", "in", 1), ("`rst`", "in", 1)]
+        yield markdown.table(("Port", "Direction", "Width"), [*clocking, *ports])
         yield "## Registers"
         yield f"`{views.HEADER}` defines these, and `{views.DRIVER_SOURCES[0]}` is the driver."
         yield views.register_table()

@@ -6,6 +6,7 @@ from operator import or_
 
 from amaranth.hdl import Cat, Const, Module, Mux, ResetInserter, Signal, Value, signed
 from amaranth.lib import wiring
+from amaranth.lib.wiring import Out
 
 from adaline_hdl.system.access import REQUEST, target_members
 from adaline_hdl.system.trainer import Trainer
@@ -20,7 +21,7 @@ class Peripheral(wiring.Component):
     """The registers of docs/registers.md. Each `request` gets a `response`, one at a time.
 
     `settings` and `weights` are the values after reset. The pattern memory holds `capacity`
-    patterns. `request.ready` and all of `response` come from registers.
+    patterns. `request.ready`, all of `response` and the interrupt `irq` come from registers.
     """
 
     def __init__(
@@ -36,7 +37,7 @@ class Peripheral(wiring.Component):
         self.initial_weights = geometry.checked_weights(weights)
         self.capacity = whole_number("--capacity", capacity, 1, limits.MAX_PATTERNS)
         limits.check_size(self.capacity, geometry.inputs)
-        super().__init__(target_members())
+        super().__init__({**target_members(), "irq": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
         m, geometry = Module(), self.geometry
@@ -64,7 +65,8 @@ class Peripheral(wiring.Component):
             for name, part in reg.COMMAND.fields.items()
         }
         legal = self._legal(written, state, command["action"], trainer.memory.stored)
-        interrupts = at[reg.COMMAND] & command["action"].matches(Action.STOP, Action.RESET)
+        ends_run = at[reg.COMMAND] & command["action"].matches(Action.STOP, Action.RESET)
+        harmless = ends_run | _any(at[register] for register in reg.INTERRUPTS)
         faults = {
             Refusal.UNMAPPED: ~_any(at.values()),
             Refusal.DIRECTION: ~Mux(
@@ -72,7 +74,7 @@ class Peripheral(wiring.Component):
                 _any(at[r] & ~(held.address[2] & r.wide) for r in at if "W" in r.access),
                 _any(at[r] for r in at if "R" in r.access),
             ),
-            Refusal.BUSY: trainer.sequencer.busy & Mux(held.write, ~interrupts, at[reg.WEIGHT]),
+            Refusal.BUSY: trainer.sequencer.busy & Mux(held.write, ~harmless, at[reg.WEIGHT]),
             Refusal.ILLEGAL: held.write & (held.partial | _any(at[r] & ~legal[r] for r in legal)),
         }
         refusal = Signal.like(response.refusal)
@@ -99,6 +101,8 @@ class Peripheral(wiring.Component):
             trainer.settings.target.eq(state[reg.TARGET]),
             trainer.settings.shift.eq(state[reg.SHIFT]),
             trainer.sequencer.limit.eq(state[reg.EPOCH_LIMIT]),
+            trainer.sequencer.acknowledge.eq(writes(reg.INTERRUPT_PENDING) & held.data[0]),
+            self.irq.eq(trainer.sequencer.ended & state[reg.INTERRUPT_ENABLE]),
             trainer.action.eq(command["action"]),
             trainer.label.eq(command["label"]),
             trainer.go.eq(writes(reg.COMMAND)),
@@ -154,6 +158,7 @@ class Peripheral(wiring.Component):
             reg.TARGET: (geometry.level_bits, settings.target),
             reg.EPOCH_LIMIT: (WORD_BITS, 1),
             reg.WEIGHT_INDEX: (geometry.index_bits, 0),
+            reg.INTERRUPT_ENABLE: (1, 0),
         }
         return {
             register: Signal(shape, init=initial, name=register.name.lower())
@@ -188,6 +193,7 @@ class Peripheral(wiring.Component):
             reg.EPOCH_LIMIT: written[reg.EPOCH_LIMIT].any(),
             reg.WEIGHT_INDEX: _at_most(written[reg.WEIGHT_INDEX], geometry.terms),
             reg.WEIGHT: signs.all() | ~signs.any(),
+            **{register: _fits(written[register], 1) for register in reg.INTERRUPTS},
         }
 
     def _readable(self, trainer: Trainer) -> dict[Register, Value]:
@@ -204,6 +210,7 @@ class Peripheral(wiring.Component):
             reg.DELTA: trainer.latest.delta,
             reg.VERDICT: trainer.latest.verdict,
             reg.STORED: trainer.memory.stored,
+            reg.INTERRUPT_PENDING: trainer.sequencer.ended,
         }
 
 

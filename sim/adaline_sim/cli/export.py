@@ -45,6 +45,7 @@ shrink = click.option(
     help="Make it a peripheral with registers, a pattern memory and a C driver.",
 )
 @board.capacity
+@click.option("--reset-low", is_flag=True, help="On AXI4-Lite, aclk and an active-low aresetn.")
 @constant
 @shrink
 @options.as_json

@@ -51,6 +51,7 @@ def export(
     setting_ports: bool = False,
     bus: str | None = None,
     capacity: int | None = None,
+    reset_low: bool = False,
     constant: bool = False,
     shrink: Source | None = None,
     selection: Selection = Selection(),
@@ -67,6 +68,8 @@ def export(
     check_writable(Path(out) / f"{checked_name(name)}.v")
     if capacity is not None and not bus:
         raise InputError("--capacity sizes the peripheral's pattern memory, so it needs --bus")
+    if reset_low and not bus:
+        raise InputError("--reset-low is for the peripheral, so it needs --bus axi4-lite")
 
     progress("Writing the Verilog")
     hardware = chosen_hardware(
@@ -87,7 +90,7 @@ def export(
         bundle = bundles.constant_bundle(hardware)
     elif bus:
         refuse({"--setting-ports": setting_ports}, "with --bus, whose registers hold them")
-        bundle = BusBundle(hardware, bus, capacity)
+        bundle = BusBundle(hardware, bus, capacity, reset_low)
     else:
         core = exported_core(hardware, setting_ports=setting_ports)
         bundle = bundles.element_bundle(hardware, core)

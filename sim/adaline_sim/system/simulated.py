@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from amaranth.hdl import Module
+from amaranth.hdl import Cat, Module
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
+from adaline_hdl.system.access import RESPONSE, target_members
 from adaline_hdl.system.bridge import SerialPeripheral
 from adaline_hdl.system.peripheral import Peripheral
 from adaline_hdl.system.uart import UartReceiver, UartTransmitter
@@ -35,11 +36,31 @@ def longest_access(geometry: Geometry) -> int:
     return gearbox + timing.cycles_per_update + timing.latency + timing.reset_cycles + 16
 
 
+class _Streams(wiring.Component):
+    """A peripheral with `irq` in its responses, so that all its ports are streams."""
+
+    def __init__(self, peripheral: Peripheral) -> None:
+        self._peripheral = peripheral
+        response = data.StructLayout({**RESPONSE.members, "irq": 1})
+        super().__init__({**target_members(), "response": Out(stream.Signature(response))})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.peripheral = peripheral = self._peripheral
+        wiring.connect(m, wiring.flipped(self.request), peripheral.request)
+        m.d.comb += [
+            self.response.payload.eq(Cat(peripheral.response.payload, peripheral.irq)),
+            self.response.valid.eq(peripheral.response.valid),
+            peripheral.response.ready.eq(self.response.ready),
+        ]
+        return m
+
+
 class SimulatedBus:
-    """A `Bus` onto the streams of a `Peripheral`."""
+    """A `Bus` onto a `Peripheral`. `irq` is its interrupt, as it was at the latest response."""
 
     def __init__(self, engine: Engine, geometry: Geometry) -> None:
-        self.engine = engine
+        self.engine, self.irq = engine, False
         self._patience = longest_access(geometry)
 
     def transact(self, accesses: Sequence[BusAccess]) -> list[int]:
@@ -62,6 +83,7 @@ class SimulatedBus:
             if trace.fault:
                 raise DeviceError(f"the peripheral failed {access}: {trace.fault}")
             answer = trace.streams["response"].payloads
+            self.irq = bool(response.read(answer, "irq").item())
             if refusal := response.read(answer, "refusal").item():
                 raise Refused(access, Refusal(refusal))
             if access.value is None:
@@ -146,7 +168,7 @@ def simulated_bus(
     peripheral: Peripheral, engine: str | None = None, *, cycles: int = 0
 ) -> Iterator[SimulatedBus]:
     """`engine` and `cycles` are as for `open_engine`."""
-    with open_engine(peripheral, engine, cycles=cycles) as running:
+    with open_engine(_Streams(peripheral), engine, cycles=cycles) as running:
         yield SimulatedBus(running, peripheral.geometry)
 
 

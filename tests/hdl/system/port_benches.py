@@ -43,19 +43,30 @@ _WISHBONE_PORTS = {"datwr": "dat_i", "datrd": "dat_o", "ack": "ack_o", "err": "e
 }
 
 
+def clocking(dut):
+    """The clock, the reset, and the level at which that acts."""
+    return (dut.aclk, dut.aresetn, False) if hasattr(dut, "aclk") else (dut.clk, dut.rst, True)
+
+
 async def power_on(dut, reset=True):
     logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
-    dut.rst.value = int(reset)
-    Clock(dut.clk, PERIOD_NS, "ns", impl="gpi").start(start_high=False)
-    await ClockCycles(dut.clk, 2)
-    dut.rst.value = 0
+    clock, line, level = clocking(dut)
+    line.value = level if reset else not level
+    Clock(clock, PERIOD_NS, "ns", impl="gpi").start(start_high=False)
+    await ClockCycles(clock, 2)
+    line.value = not level
 
 
 class PortBus:
     """A `Bus` on `transfer`, which gives None for an error response. A port tells no cause."""
 
-    def __init__(self, transfer):
-        self._transfer = resume(transfer)
+    def __init__(self, dut, transfer):
+        self._dut, self._transfer = dut, resume(transfer)
+
+    @property
+    @resume
+    async def irq(self):
+        return self._dut.irq.value == 1
 
     def transact(self, accesses):
         words = []
@@ -79,18 +90,21 @@ def train_and_try_everything(bus):
     driver = Driver(bus)
     model = CauselessModel(GEOMETRY, GATED, capacity=CAPACITY)
     assert compare_traffic(bus, model, 250, seed=1)[Refusal.ILLEGAL] > 10
-    for address in (0x07C, 0x208, 0x824, 0xFFC):
+    for address in (0x1FC, 0x208, 0x824, 0xFFC):
         assert (
             outcome(bus, BusAccess(address))
             == outcome(bus, BusAccess(address, 1))
             == Refusal.ILLEGAL
         )
     driver.reset()
+    driver.enable_interrupt()
+    assert not bus.irq
     train_like_the_golden_model(driver, separable_set(GEOMETRY.inputs, CAPACITY + 1), GATED, 2)
+    assert (bus.irq, driver.acknowledge(), bus.irq) == (True, True, False)
 
 
 async def axi_master(dut, stall_chance):
-    master = AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axil"), dut.clk, dut.rst)
+    master = AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axil"), *clocking(dut))
     write, read = master.write_if, master.read_if
     channels = write.aw_channel, write.w_channel, write.b_channel, read.ar_channel, read.r_channel
     for seed, channel in enumerate(channels if stall_chance else ()):
@@ -116,7 +130,7 @@ async def axi_trains_under_stalls_and_refuses_bad_accesses(dut):
             return int.from_bytes(getattr(answer, "data", b""), "little")
         return None
 
-    await train_and_try_everything(PortBus(transfer))
+    await train_and_try_everything(PortBus(dut, transfer))
     assert (await master.write(reg.SHIFT.address, b"\x05")).resp == AxiResp.SLVERR
     assert await master.read_dword(reg.SHIFT.address) == GATED.shift
 
@@ -134,6 +148,11 @@ async def axi_reads_and_writes_take_turns(dut, stall_chance):
     assert seen == sorted(seen)
     assert len(set(seen)) >= (6 if stall_chance else 12)
     assert await master.read_dword(reg.UPPER.address) == 12
+    clock, line, level = clocking(dut)
+    for value in (level, not level):
+        line.value = value
+        await ClockCycles(clock, 1)
+    assert await master.read_dword(reg.UPPER.address) == 0
 
 
 async def wishbone_master(dut):
@@ -151,7 +170,7 @@ async def wishbone_trains_under_stalls_and_refuses_bad_accesses(dut):
         (answer,) = await master.send_cycle([operation])
         return {1: int(answer.datrd), 2: None}[answer.ack]
 
-    await train_and_try_everything(PortBus(transfer))
+    await train_and_try_everything(PortBus(dut, transfer))
     shift = reg.SHIFT.address
     block = [WBOp(shift, 5, sel=1), WBOp(shift), WBOp(0x100), WBOp(shift, 7), WBOp(shift)]
     answers = [(answer.ack, int(answer.datrd)) for answer in await master.send_cycle(block)]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from adaline_hdl.system.export import BUSES
@@ -14,6 +16,17 @@ def test_the_command_writes_verilog_header_and_driver(tmp_path, bus):
     assert views.c_files().items() <= written.items()
     assert views.register_table() in written["learner.md"]
     assert icarus(tmp_path, "learner.v").returncode == 0
+
+
+def test_an_active_low_reset_is_for_axi_alone(tmp_path):
+    export = ("export", "--inputs", 2, "--reset-low", "--out", tmp_path)
+    assert "needs --bus axi4-lite" in adaline(*export, status=2).stderr
+    assert "active high" in adaline(*export, "--bus", "wishbone", status=2).stderr
+    adaline(*export, "--bus", "axi4-lite")
+    ports = re.findall(r"put +wire .*?(\w+),?$", (tmp_path / "adaline.v").read_text(), re.MULTILINE)
+    sheet = (tmp_path / "adaline.md").read_text(encoding="utf-8")
+    assert ports == re.findall(r"^\| `(\w+)` \| (?:in|out) ", sheet, re.MULTILINE)
+    assert [port for port in ports if "s_axil" not in port] == ["aclk", "aresetn", "irq"]
 
 
 def test_the_datasheet_of_a_saved_element_places_each_column(tmp_path):

@@ -80,6 +80,7 @@ def running():
 
 def test_nothing_disturbs_a_run_and_stop_ends_it_on_an_epoch(running):
     writes = [BusAccess(r.address, 1) for r in reg.REGISTERS if "W" in r.access]
+    writes = [write for write in writes if reg.locate(write.address)[0] not in reg.INTERRUPTS]
     commands = [command(action) for action in set(Action) - {Action.STOP, Action.RESET}]
     for access in (*writes, *commands, BusAccess(reg.WEIGHT.address), BusAccess(reg.WEIGHT.high)):
         assert outcome(running.bus, access) is Refusal.BUSY
@@ -91,6 +92,24 @@ def test_nothing_disturbs_a_run_and_stop_ends_it_on_an_epoch(running):
     model.run(running.counters().epochs, model.load(XOR))
     assert (running.counters(), running.read_weights()) == (model.counters(), model.read_weights())
     assert running.run(2).epochs == 2
+
+
+def test_the_end_of_a_run_raises_the_interrupt_until_it_is_acknowledged(running):
+    bus = running.bus
+    running.enable_interrupt()
+    assert (running.acknowledge(), bus.irq, running.status().busy) == (False, False, True)
+    running.stop()
+    running.wait()
+    assert bus.irq
+    running.enable_interrupt(False)
+    assert not bus.irq
+    running.enable_interrupt()
+    assert bus.irq
+    assert (running.acknowledge(), bus.irq, running.acknowledge()) == (True, False, False)
+    running.run(1)
+    assert bus.irq
+    running.start(1000)
+    assert not bus.irq
 
 
 def test_reset_ends_a_run_and_leaves_no_trace(running):

@@ -38,11 +38,16 @@ def run_benches(folder, verilog, module, prefix, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("bus", "prefix", "count"), [("axi4-lite", "axi", 3), ("wishbone", "wishbone", 2)]
+    ("bus", "reset_low", "prefix", "count"),
+    [
+        ("axi4-lite", False, "axi", 3),
+        ("axi4-lite", True, "axi_reads", 2),
+        ("wishbone", False, "wishbone", 2),
+    ],
 )
-def test_bus_port(tmp_path, monkeypatch, bus, prefix, count):
+def test_bus_port(tmp_path, monkeypatch, bus, reset_low, prefix, count):
     element = Element(geometry=GEOMETRY, settings=GATED, weights=None)
-    verilog = BusBundle(element, bus, CAPACITY).files("adaline")["adaline.v"]
+    verilog = BusBundle(element, bus, CAPACITY, reset_low).files("adaline")["adaline.v"]
     assert run_benches(tmp_path, verilog, port_benches, prefix, monkeypatch) == (count, 0)
 
 

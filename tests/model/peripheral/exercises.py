@@ -71,6 +71,8 @@ def random_accesses(geometry, seed):
         reg.SHIFT: [0, 1, 2, 3, 4, 60, 61, 66],
         reg.DEAD_ZONE: [0, 1, 2, 3, 9, top // 2, top - 2, top - 1, top, top + 1],
         reg.TARGET: [0, 1, 2, 3, 9, high, top // 2, top - 1, top, top + 9],
+        reg.INTERRUPT_ENABLE: [0, 1, 1, 1, 2],
+        reg.INTERRUPT_PENDING: [0, 0, 1, 3],
         reg.EPOCH_LIMIT: [0, 1, 2, 3],
         reg.WEIGHT_INDEX: [*range(geometry.terms + 2), 2**geometry.index_bits, WORD_MASK],
         reg.WEIGHT: [low - 1, low, -1, 0, 1, high, high + 1, 2**geometry.weight_bits],
@@ -117,5 +119,8 @@ def compare_traffic(bus, model, count, seed):
         if access in (command(Action.RUN), command(Action.RUN, 1)):
             assert drivers[0].wait() == drivers[1].wait()
             assert drivers[0].counters() == drivers[1].counters()
+        # The interrupt outlasts the response to a reset by a clock.
+        if access not in (command(Action.RESET), command(Action.RESET, 1)):
+            assert bus.irq == model.irq, f"access {number}: {access}"
     assert snapshot(bus) == snapshot(model)
     return seen

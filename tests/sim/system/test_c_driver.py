@@ -127,9 +127,12 @@ def test_it_trains_the_rtl_to_the_golden_weights(library, geometry, settings):
         for x, label in rows:
             assert as_step(driver.get("train", Result, words(x), label)) == golden.step(x, label)
             assert driver.store(words(x), label) is Error.OK
-        assert driver.clear_counters() is driver.start(3) is Error.OK
+        assert driver.clear_counters() is driver.enable_interrupt(True) is Error.OK
+        assert driver.start(3) is Error.OK
         training = golden.train(patterns, 3)
         assert driver.get("wait", State, 1000).converged == training.converged
+        assert (bus.irq, driver.get("acknowledge", c_bool).value, bus.irq) == (True, True, False)
+        assert not driver.get("acknowledge", c_bool).value
 
         counters = driver.get("read_counters", CCounters)
         assert (counters.epochs, counters.updates) == (training.epochs, training.updates)

@@ -266,6 +266,21 @@ adaline_error adaline_wait(const adaline *device, uint32_t polls, adaline_state 
     return ADALINE_ERROR_TIMEOUT;
 }
 
+adaline_error adaline_enable_interrupt(const adaline *device, bool enable)
+{
+    return put(device, ADALINE_INTERRUPT_ENABLE, enable);
+}
+
+adaline_error adaline_acknowledge(const adaline *device, bool *pending)
+{
+    uint32_t word;
+    TRY(get(device, ADALINE_INTERRUPT_PENDING, &word));
+    if (pending)
+        *pending = word != 0;
+    /* Writing back what was read loses no run that ends in between. */
+    return put(device, ADALINE_INTERRUPT_PENDING, word);
+}
+
 adaline_error adaline_read_counters(const adaline *device, adaline_counters *counters)
 {
     TRY(get(device, ADALINE_PATTERNS, &counters->patterns));

@@ -3,7 +3,7 @@
  * Freestanding C99: no allocation, no library calls, no multiplication or division, and no wait
  * without a bound. A call checks its arguments and the peripheral's state first, so that it never
  * provokes an error response, and a call that it rejects changes nothing. Calls on one peripheral
- * must not overlap.
+ * must not overlap, but for adaline_acknowledge.
  */
 #ifndef ADALINE_DRIVER_H
 #define ADALINE_DRIVER_H
@@ -101,6 +101,12 @@ adaline_error adaline_stop(const adaline *device);
 adaline_error adaline_status(const adaline *device, adaline_state *state);
 /* Read the status until the run has ended, at most `polls` times. `state` may be null. */
 adaline_error adaline_wait(const adaline *device, uint32_t polls, adaline_state *state);
+
+/* Have the end of a run raise `irq`, until adaline_acknowledge. */
+adaline_error adaline_enable_interrupt(const adaline *device, bool enable);
+/* Lower `irq`. `pending`, which may be null, tells whether a run had ended that was not yet
+ * acknowledged. A handler may call this in the middle of any other call. */
+adaline_error adaline_acknowledge(const adaline *device, bool *pending);
 
 adaline_error adaline_read_counters(const adaline *device, adaline_counters *counters);
 adaline_error adaline_clear_counters(const adaline *device);
