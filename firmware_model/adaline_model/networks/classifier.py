@@ -1,7 +1,8 @@
 """A Gaussian classifier as users keep it: the rule, and the same rule in fixed point."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +24,11 @@ from adaline_model.tables.encoding import Encoding
 
 FORMAT_VERSION = 1
 # Input and coefficient bits: the usual ones, then those tried when too many rows differ.
-WIDTHS = ((12, 18), (14, 22), (16, 24), (18, 24), (16, 28), (20, 20), (14, 32), (22, 18))
+WIDTHS = (
+    *((12, 18), (14, 22), (16, 24), (18, 24), (16, 28), (20, 20), (14, 32), (22, 18)),
+    *((bits, 64 - 2 * bits) for bits in range(12, 25, 2)),
+)
 DIFFERING_SHARE = 0.01
-# Where no widths will do, this share of a feature's values may be clamped, to resolve the rest.
-_OUTLIERS = (0, 0.01, 0.05)
 _ARRAYS = ("centres", "scales", "priors", "means", "covariances")
 
 
@@ -59,24 +61,25 @@ class Classifier:
     def fitted(cls, table: Dataset, choices: SummerChoices, ridge: float | None) -> "Classifier":
         """The first candidate under which few enough rows of `table` change their class.
 
-        If there is none, the one under which fewest do.
+        If the user's widths allow none, the one under which fewest do. If no widths do, a refusal.
         """
         quadratic.term_count(len(table.encoding.input_names))
         counts = np.bincount(table.known_classes, minlength=len(table.encoding.class_names))
         if not counts.all():
             absent = quoted(table.encoding.class_names[counts.argmin()])
             raise InputError(f"{table.name} has no row of class {absent}; each class needs some")
-        tried: list[tuple[float, Classifier]] = []
-        for outliers in _OUTLIERS:
-            rule = GaussianRule.estimate(table.x, table.known_classes, ridge, outliers)
-            wanted = rule.classify(table.x)
-            for summer in _summers(rule, choices):
-                candidate = cls(rule=rule, summer=summer, encoding=table.encoding)
-                answered = summer.answer(candidate.codes(table.x)[0]).classes
-                if (share := float(np.mean(answered != wanted))) <= DIFFERING_SHARE:
-                    return candidate.changed(choices)
-                tried.append((share, candidate))
-        return min(tried, key=lambda pair: pair[0])[1].changed(choices)
+        rule = GaussianRule.estimate(table.x, table.known_classes, ridge)
+        share, classifier = _closest(rule, table, choices)
+        if share > DIFFERING_SHARE and (choices.input_bits or choices.coefficient_bits):
+            share = min(share, _closest(rule, table, SummerChoices())[0])
+        if share > DIFFERING_SHARE:
+            raise InputError(
+                f"at every width, fixed point changes the class of {share:.1%} or more of the rows "
+                f"of {table.name}: the classes differ too much in spread, or lie too far apart for "
+                "their spread. Take logarithms of features that span many powers of ten, leave "
+                "them out with --ignore, or widen the narrow classes with --regularise"
+            )
+        return classifier.changed(choices)
 
     def changed(self, choices: SummerChoices) -> "Classifier":
         """The same rule on the summer that `choices` fixes."""
@@ -147,17 +150,28 @@ def quantised(rule: GaussianRule, input_bits: int, coefficient_bits: int) -> Qua
     )
 
 
-def _summers(rule: GaussianRule, choices: SummerChoices) -> Iterator[QuadraticSummer]:
-    """One for each of the `WIDTHS` that `choices` leaves open and whose sums are not too wide."""
+def _closest(
+    rule: GaussianRule, table: Dataset, choices: SummerChoices
+) -> tuple[float, Classifier]:
+    """The share of the rows that change their class, and the classifier under which they do."""
+    wanted = rule.classify(table.x)
     widths = list(dict.fromkeys(_widths(choices, *usual) for usual in WIDTHS))
-    refusals = []
-    for pair in widths:
-        try:
-            yield quantised(rule, *pair)
-        except quadratic.SumTooWide as refusal:
-            refusals.append(refusal)
-    if len(refusals) == len(widths):
-        raise refusals[0]
+    closer = [rule, *rule.closer_views(table.x, table.known_classes)]
+    tried: list[tuple[float, Classifier]] = []
+    # A few more bits are better than clamping any training row; many more are not.
+    for views, pairs in (([rule], widths[:3]), (closer, widths)):
+        for pair in pairs:
+            for view in views:
+                with suppress(quadratic.SumTooWide):
+                    summer = quantised(view, *pair)
+                    candidate = Classifier(rule=view, summer=summer, encoding=table.encoding)
+                    answered = summer.answer(candidate.codes(table.x)[0]).classes
+                    tried.append((float(np.mean(answered != wanted)), candidate))
+            if tried and (best := min(tried, key=itemgetter(0)))[0] <= DIFFERING_SHARE:
+                return best
+    if not tried:
+        quantised(rule, *widths[0])  # Raises, with the width of the sums.
+    return min(tried, key=itemgetter(0))
 
 
 def _widths(choices: SummerChoices, input_bits: int, coefficient_bits: int) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The Gaussian maximum-likelihood rule, in floating point."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,8 +17,8 @@ DEFAULT_RIDGE = 0.1
 _SINGULAR = 1e-7
 # A variance below this, in scaled features, is what rounding leaves of a constant.
 _CONSTANT = 1e-28
-# No outlier lies more scales away than this, so that squares stay finite.
-_FARTHEST = 1e50
+# A closer view of a feature reaches this many of its narrowest class's standard deviations.
+_REACHES = tuple(4.0**power for power in range(10, 0, -1))
 
 
 class Discriminants(NamedTuple):
@@ -33,8 +34,8 @@ class GaussianRule:
     """A normal distribution for each class.
 
     The `means` and `covariances` are those of the scaled features (x − centres) / scales, which
-    lie within −1 to 1 in training, outliers aside. Scaling changes no posterior probability.
-    `regularised` has the classes whose covariance was given a `ridge`.
+    lie within −1 to 1 in training, except in a closer view. Scaling changes no posterior
+    probability. `regularised` has the classes whose covariance was given a `ridge`.
     """
 
     centres: Floats
@@ -64,12 +65,11 @@ class GaussianRule:
 
     @classmethod
     def estimate(
-        cls, values: Floats, classes: Integers, ridge: float | None = None, outliers: float = 0
+        cls, values: Floats, classes: Integers, ridge: float | None = None
     ) -> "GaussianRule":
         """Fit rows of `values` whose `classes` count from 0. Covariances divide by the row count.
 
         A `ridge` goes to every class. With none, singular covariances get `DEFAULT_RIDGE`.
-        The share `outliers` of each feature's values is left out of its scale, and of nothing else.
         """
         if ridge is not None and not 0 <= ridge <= 1e6:
             raise InputError(f"--regularise must be from 0 to 1e6, not {ridge}")
@@ -79,8 +79,7 @@ class GaussianRule:
             distances = np.abs(values - centres)
         if not np.isfinite(reaches := distances.max(axis=0)).all():
             raise InputError("the values of a feature lie more than 1e308 apart; scale it down")
-        bulk = np.quantile(distances, 1 - outliers, axis=0, method="lower")
-        scales = np.where(bulk > reaches / _FARTHEST, bulk, np.where(reaches > 0, reaches, 1))
+        scales = np.where(reaches > 0, reaches, 1)
         scaled = (values - centres) / scales
         members = [scaled[classes == place] for place in range(classes.max() + 1)]
         priors = np.array([len(rows) for rows in members]) / len(values)
@@ -105,6 +104,28 @@ class GaussianRule:
             ridge=ridge if chosen else 0,
             regularised=tuple(chosen),
         )
+
+    def closer_views(self, values: Floats, classes: Integers) -> Iterator["GaussianRule"]:
+        """The same rule, with each feature scaled ever more tightly round its narrowest class.
+
+        Fixed point then resolves that class and its neighbours, and clamps the values far from it.
+        Those mostly keep their answer, since far out the widest class wins anyway.
+        """
+        # With the other features held, so that a class that is thin across a diagonal counts.
+        deviations = 1 / np.linalg.norm(self._whitening, axis=1)
+        medians = [np.median(values[classes == place], axis=0) for place in range(len(self.priors))]
+        middles = np.array(medians)[deviations.argmin(axis=0), np.arange(len(self.centres))]
+        for reach in _REACHES:
+            shares = np.minimum(reach * deviations.min(axis=0), 1)
+            if shares.min() < 1:
+                centres = np.where(shares < 1, middles, self.centres)
+                yield replace(
+                    self,
+                    centres=centres,
+                    scales=self.scales * shares,
+                    means=(self.means - self.scaled(centres)) / shares,
+                    covariances=self.covariances / np.outer(shares, shares),
+                )
 
     def scaled(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):

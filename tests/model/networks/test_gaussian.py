@@ -10,6 +10,7 @@ from adaline_model.networks.classifier import Classifier, SummerChoices
 from adaline_model.networks.gaussian import GaussianRule
 from adaline_model.networks.quadratic import QuadraticSummer
 from adaline_model.tables.loading import load
+from tests.support import CASES
 
 
 def fitted(source, ridge=None, **choices):
@@ -98,6 +99,56 @@ def test_one_wild_value_does_not_cost_the_other_rows_their_resolution(far):
     assert classifier.codes(x)[1][:3].all()
     usual = GaussianRule.estimate(x, classes)
     assert (classifier.rule.classify(x) == usual.classify(x)).all()
+
+
+def spread_out(means, deviations, seed=0):
+    """200 rows a class. The classes differ only in the first of two features."""
+    classes = np.arange(200 * len(means)) % len(means)
+    x = np.random.default_rng(seed).normal(size=(len(classes), 2))
+    x[:, 0] = x[:, 0] * np.take(deviations, classes) + np.take(means, classes)
+    return x, classes
+
+
+@pytest.mark.parametrize(
+    ("means", "deviations"),
+    [
+        ((60, 120, 5e7), (13, 22, 1e7)),
+        ((60, 120, 5e11), (13, 22, 1e11)),
+        ((0, 4, 0), (1, 1, 1e9)),
+        ((-1e-6, 1e-6, 30), (1e-6, 1e-6, 5)),
+        ((0, 3, 1e3, 1e9), (1, 1, 1e2, 1e8)),
+    ],
+)
+def test_classes_of_very_different_spread_stay_close_to_floating_point(means, deviations):
+    table, classifier = fitted(spread_out(means, deviations))
+    assert differing(table, classifier) <= 0.01
+    assert (
+        differing(
+            load(spread_out(means, deviations, seed=1), multiclass=True, real=True), classifier
+        )
+        <= 0.01
+    )
+    usual = GaussianRule.estimate(table.x, table.classes)
+    assert classifier.rule.posteriors(table.x) == pytest.approx(usual.posteriors(table.x), abs=1e-4)
+
+
+def test_two_narrow_classes_beside_a_wide_one_are_told_apart():
+    table, classifier = fitted(CASES / "bayes-spreads.csv")
+    answers = classifier.summer.answer(classifier.codes(table.x)[0]).classes
+    assert (classifier.rule.classify(table.x) == table.classes).sum() == 290
+    assert (answers == table.classes).sum() >= 288
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_heavy_tails_stay_close_to_floating_point(seed):
+    x, classes = spread_out((-5, -2, 0, 3), (1, 1, 1.5, 2.5), seed)
+    assert differing(*fitted((np.exp(x), classes))) <= 0.01
+
+
+@pytest.mark.parametrize("choices", [{}, {"input_bits": 24}])
+def test_classes_that_no_width_resolves_are_refused(choices):
+    with pytest.raises(InputError, match="at every width, fixed point changes the class of 2"):
+        fitted(spread_out((0, 5, 1e12, 1.5e12), (1, 1, 1e11, 1e11)), **choices)
 
 
 def test_equal_classes_tie():
