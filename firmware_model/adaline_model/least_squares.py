@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 _DIRECT_WORK = 2**27
 _BLOCK_CELLS = 2**22
 # A margin within this share of the target counts as zero.
-_ZERO = 1e-9
+ZERO_MARGIN = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,7 @@ def least_squares(patterns: PatternSet, target: int = 1) -> LeastSquares:
         target=target,
         weights=tuple((weights * target).tolist()),
         mean_square_error=float(np.mean((1 - margins) ** 2)) * target**2,
-        wrong_rows=tuple(patterns.rows[margins <= _ZERO].tolist()),
+        wrong_rows=tuple(patterns.rows[margins <= ZERO_MARGIN].tolist()),
         curvatures=curvatures,
         modes=modes,
     )

@@ -5,9 +5,11 @@ from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import dtrsv
 
+from adaline_model.budget import affordable_epochs
 from adaline_model.compromise import departures, least_error
-from adaline_model.least_squares import Floats, LeastSquares, blocks, least_squares
+from adaline_model.least_squares import ZERO_MARGIN, Floats, LeastSquares, blocks, least_squares
 from adaline_model.limits import HIGHEST_LEVEL, MAX_SHIFT, MAX_WEIGHT_BITS
 from adaline_model.parameters import Choices, Rule, Settings, ceil_log2, weight_range
 from adaline_model.patterns import PatternSet
@@ -16,7 +18,7 @@ from adaline_model.separability.margins import bits_for
 from adaline_model.tables.cells import counted
 
 # A default run ends with a mean-square error at most this many T² above the least possible,
-# unless the set is so ill-conditioned that it gets `MOST_EPOCHS`.
+# unless the set is so large or so ill-conditioned that the output says otherwise.
 LMS_TOLERANCE = 0.02
 USUAL_EPOCHS = 200
 MOST_EPOCHS = USUAL_EPOCHS * 2**7
@@ -27,6 +29,10 @@ _RESOLUTION = 6
 _COARSE = 4
 # The targets that are tried, in eighths of a step.
 _TRIAL_EIGHTHS = (4, 5, 6, 8, 12, 16, 32)
+# Rows whose steps are found by one triangular solve.
+_ROWS_AT_ONCE = 128
+# A trial of the shifts runs at most so many epochs, rows and pattern bits: a few seconds' worth.
+_TRIAL_EPOCHS, _TRIAL_ROWS, _TRIAL_BITS = 16, 2**20, 2**29
 
 
 class LmsSizing(NamedTuple):
@@ -42,12 +48,15 @@ def size_lms(
     count = patterns.inputs + 1
     solution = least_squares(patterns)
     widest = choices.weight_bits or MAX_WEIGHT_BITS
-    shift = _shift(patterns, solution) if choices.shift is None else choices.shift
+    affordable = min(affordable_epochs(len(patterns), patterns.inputs, Rule.LMS), MOST_EPOCHS)
+    shift, excess = choices.shift, 0.0
+    if shift is None:
+        shift, excess = _shift(patterns, solution, epochs or affordable)
     settings = usual = _settings(count, choices, shift, HIGHEST_LEVEL)
 
     def plan(settings: Settings) -> tuple[int, int | None]:
-        scaled_start = np.array(start) / settings.target
-        limit = _epochs(solution, settings.shift, scaled_start) if epochs is None else epochs
+        needed = _epochs(solution, settings.shift, np.array(start) / settings.target)
+        limit = min(needed, affordable) if epochs is None else epochs
         largest = weight_bound(count, settings, start, limit * len(patterns))
         return limit, None if largest is None else bits_for([largest])
 
@@ -68,8 +77,11 @@ def size_lms(
         reasons.append(f"{widest} bits are proved not to saturate in {counted(limit, 'epoch')}.")
     elif safe_bits is not None:
         reasons.append(f"{widest} bits may saturate; {safe_bits} are proved not to.")
-    if epochs is None and limit == MOST_EPOCHS:
-        reasons.append(f"This set nears least squares so slowly that {limit:,} epochs may not do.")
+    if excess > LMS_TOLERANCE and epochs != 0:
+        reasons.append(
+            f"In {counted(limit, 'epoch')}, lms may end well short of least squares. Give more "
+            "--epochs, or shuffle the rows if they are sorted by class."
+        )
     elif epochs is None and limit > USUAL_EPOCHS:
         reasons.append(f"This set nears least squares slowly, so it gets {limit:,} epochs.")
     return LmsSizing(settings, widest, limit, reasons)
@@ -88,7 +100,48 @@ def weight_bound(count: int, settings: Settings, start: tuple[int, ...], steps: 
     return isqrt(sum(weight**2 for weight in start) + steps * growth)
 
 
-def _shift(patterns: PatternSet, solution: LeastSquares) -> int:
+def _shift(patterns: PatternSet, solution: LeastSquares, epochs: int) -> tuple[int, float]:
+    """The shift for at most `epochs` from zero weights, and the excess error foreseen, in T²."""
+    zeros = np.zeros(patterns.inputs + 1)
+    if epochs >= USUAL_EPOCHS:
+        shift = _unhurried_shift(patterns, solution)
+        if (unfinished := _unfinished(solution, shift, epochs, zeros)) <= LMS_TOLERANCE / 2:
+            return shift, unfinished
+    least = ceil_log2(len(zeros))
+    shifts = range(least, least + ceil_log2(len(patterns)) + 4)
+    weights = _foreseen_weights(patterns, solution, shifts, epochs)
+    gaps = (weights - solution.weights) @ solution.modes.T
+    excess = gaps**2 @ solution.curvatures / len(patterns)
+    wrong = sum((z @ weights.T <= ZERO_MARGIN).sum(axis=0) for z in blocks(patterns.z))
+    close = np.flatnonzero(excess <= max(LMS_TOLERANCE, 1.5 * excess.min()))
+    # Rounded, so that a tie goes the same way under any machine's floating point.
+    best = close[np.lexsort((excess.round(6)[close], np.take(wrong, close)))[0]]
+    return shifts[best], excess[best]
+
+
+def _foreseen_weights(
+    patterns: PatternSet, solution: LeastSquares, shifts: range, epochs: int
+) -> Floats:
+    """The weights under each shift after `epochs`, in units of T, if no step were rounded.
+
+    The last epochs are run, from where infinitely fine steps would have led. A row's error is
+    what it had at the start of its block, less the effect of the steps since.
+    """
+    bounds = _TRIAL_EPOCHS, _TRIAL_ROWS // len(patterns), _TRIAL_BITS // patterns.z.size
+    run = min(epochs, *bounds)
+    done = np.array([1 - _remaining(solution, shift, epochs - run) for shift in shifts])
+    weights: Floats = done * (solution.modes @ solution.weights) @ solution.modes
+    for first in [*range(0, len(patterns), _ROWS_AT_ONCE)] * run:
+        z = patterns.z[first : first + _ROWS_AT_ONCE].astype(np.float64)
+        effects, errors = np.asfortranarray(z @ z.T), 1 - weights @ z.T
+        for place, shift in enumerate(shifts):
+            np.fill_diagonal(effects, 1 << shift)
+            errors[place] = dtrsv(effects, errors[place], lower=True)
+        weights += errors @ z
+    return weights
+
+
+def _unhurried_shift(patterns: PatternSet, solution: LeastSquares) -> int:
     """A file sorted by class pulls one way for long, so the step shrinks with the rows."""
     least = ceil_log2(patterns.inputs + 1) + 3
     shift = least + max(0, ceil_log2(len(patterns)) - 5)
@@ -167,17 +220,16 @@ def _remaining(solution: LeastSquares, shift: int, epochs: int) -> Floats:
     return np.exp(-solution.curvatures * (epochs / (1 << shift)))
 
 
-def _epochs(solution: LeastSquares, shift: int, start: Floats) -> int:
-    """Enough to bring the error within half of the tolerance; rounding and ripple get the rest.
+def _unfinished(solution: LeastSquares, shift: int, epochs: int, start: Floats) -> float:
+    """The excess error of the way still to go from `start`, in units of T."""
+    gaps = solution.modes @ (start - solution.weights) * _remaining(solution, shift, epochs)
+    return float(solution.curvatures @ gaps**2 / solution.curvatures.sum() * len(start))
 
-    `start` is in units of T.
-    """
-    gaps = solution.modes @ (start - solution.weights)
-    excess = solution.curvatures * gaps**2 / solution.curvatures.sum() * len(start)
+
+def _epochs(solution: LeastSquares, shift: int, start: Floats) -> int:
+    """Enough to bring the error within half of the tolerance; rounding and ripple get the rest."""
     epochs = USUAL_EPOCHS
-    while epochs < MOST_EPOCHS:
-        if excess @ _remaining(solution, shift, epochs) ** 2 <= LMS_TOLERANCE / 2:
-            break
+    while epochs < MOST_EPOCHS and _unfinished(solution, shift, epochs, start) > LMS_TOLERANCE / 2:
         epochs *= 2
     return epochs
 

@@ -1,6 +1,5 @@
 """What the separability test says about a training run, proved in exact integers."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,8 +12,8 @@ from adaline_model.separability.margins import reach_margin
 from adaline_model.separability.verdict import Verdict
 from adaline_model.tables.cells import counted
 
-# A second or two, counted in work so that default parameters never depend on the machine's load.
-BRIEFLY = Effort(seconds=math.inf, branches=200, work=2**29)
+# A second or two.
+BRIEFLY = Effort(branches=200, work=2**29)
 
 
 class Kind(StrEnum):

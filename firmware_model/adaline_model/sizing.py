@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from adaline_model import lms_sizing
+from adaline_model.budget import affordable_epochs
 from adaline_model.compromise import departures, first_to_learn
 from adaline_model.errors import InputError
 from adaline_model.limits import HIGHEST_LEVEL, MAX_WEIGHT_BITS
@@ -40,7 +41,7 @@ _TRIAL_RUNGS = 8
 
 @dataclass(frozen=True, kw_only=True)
 class Sizing:
-    """`epochs` is the default epoch limit; None means until no update, or the time runs out.
+    """`epochs` is the epoch limit: the user's, or one that follows from the size of the set.
 
     `start` holds the initial weights that the prediction assumes, or None for zeros.
     """
@@ -48,7 +49,7 @@ class Sizing:
     settings: Settings
     weight_bits: int
     prediction: Prediction
-    epochs: int | None
+    epochs: int
     reasons: tuple[str, ...]
     start: tuple[int, ...] | None = None
 
@@ -62,7 +63,7 @@ def size(
 ) -> Sizing:
     """Complete `choices` for training on `patterns`, from the weights `start` or from zero.
 
-    Pass the user's epoch limit, if there is one, as `epochs`: the width for `lms` depends on it.
+    Pass the user's epoch limit, if there is one, as `epochs`: the step of `lms` is fitted to it.
     """
     widest = Geometry(inputs=patterns.inputs, weight_bits=choices.weight_bits or MAX_WEIGHT_BITS)
     initial = widest.checked_weights(start)
@@ -75,12 +76,14 @@ def size(
     else:
         settings, weight_bits, said = _size_gated(patterns, verdict, choices, initial)
     prediction = predict(patterns, verdict, weight_bits, settings, initial)
-    if epochs is None and prediction.kind is Kind.CANNOT_LEARN:
-        epochs = HOPELESS_EPOCHS
-    elif epochs is None and prediction.kind is Kind.OPEN:
-        stable = is_stable(widest.weight_count, settings)
-        epochs = None if stable and weight_bits == MAX_WEIGHT_BITS else DOUBTFUL_EPOCHS
-    if not is_stable(widest.weight_count, settings) and prediction.cause is not Cause.UNSTABLE_STEP:
+    stable = is_stable(widest.weight_count, settings)
+    if epochs is None:
+        epochs = affordable_epochs(len(patterns), patterns.inputs, rule)
+        if prediction.kind is Kind.CANNOT_LEARN:
+            epochs = min(epochs, HOPELESS_EPOCHS)
+        elif prediction.kind is Kind.OPEN and not (stable and weight_bits == MAX_WEIGHT_BITS):
+            epochs = min(epochs, DOUBTFUL_EPOCHS)
+    if not stable and prediction.cause is not Cause.UNSTABLE_STEP:
         said.append(instability(widest.weight_count, settings))
     return Sizing(
         settings=settings,
@@ -92,7 +95,9 @@ def size(
     )
 
 
-def size_from_test(patterns: PatternSet, verdict: Verdict, choices: Choices) -> Sizing:
+def size_from_test(
+    patterns: PatternSet, verdict: Verdict, choices: Choices, epochs: int | None = None
+) -> Sizing:
     """Remark 2, the test in place of training: `start` clears the dead zone on every row.
 
     Raises `InputError`, with the reason, if there are no such weights in the width.
@@ -102,7 +107,7 @@ def size_from_test(patterns: PatternSet, verdict: Verdict, choices: Choices) -> 
             "the set is not linearly separable, so the test has no weights to start from; "
             "leave out --init test, or try --quadratic"
         )
-    trained = size(patterns, verdict, choices)
+    trained = size(patterns, verdict, choices, None, epochs)
     dead_zone, weight_bits = trained.settings.dead_zone, trained.weight_bits
     factor = dead_zone // least_margin(patterns.z, verdict.weights) + 1
     weights: Sequence[int] = rescaled(verdict.weights, factor, 1)
@@ -119,13 +124,12 @@ def size_from_test(patterns: PatternSet, verdict: Verdict, choices: Choices) -> 
             )
     if trained.settings.rule is Rule.LMS:
         fixed = replace(choices, dead_zone=dead_zone)
-        return size(patterns, verdict, fixed, weights)
+        return size(patterns, verdict, fixed, weights, epochs)
     reason = f"The test's weights clear a dead zone of {dead_zone:,} and fit {weight_bits} bits."
     return replace(
         trained,
         weight_bits=weight_bits,
         prediction=predict(patterns, verdict, weight_bits, trained.settings, weights),
-        epochs=None,
         reasons=(*_rule(verdict, choices)[1], reason),
         start=tuple(weights),
     )

@@ -63,7 +63,7 @@ def plan_run(
     verdict = decide(terms)
     progress("Sizing the core")
     if init == "test":
-        sizing = size_from_test(terms, verdict, choices)
+        sizing = size_from_test(terms, verdict, choices, epochs)
     else:
         sizing = size(terms, verdict, choices, weights, epochs)
     if saved and choices.weight_bits is None and sizing.settings.rule is saved.settings.rule:

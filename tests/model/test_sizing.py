@@ -4,7 +4,9 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
+from adaline_model.budget import RUN_CYCLES
 from adaline_model.compromise import margins_by_epoch
 from adaline_model.errors import InputError
 from adaline_model.golden import GoldenModel
@@ -15,11 +17,11 @@ from adaline_model.patterns import PatternSet
 from adaline_model.prediction import Kind
 from adaline_model.separability.margins import bits_for
 from adaline_model.separability.verdict import decide
-from adaline_model.sizing import size, size_from_test
-from adaline_model.tables.loading import load
+from adaline_model.sizing import HOPELESS_EPOCHS, size, size_from_test
+from adaline_model.tables.loading import load, load_split
 from adaline_model.tables.selection import Selection
 from tests.model.separability.sets import XOR, comparator, functions, margins, public_set, taught
-from tests.support import case
+from tests.support import case, public_data
 
 AND3 = case("and3.csv")
 LONG = pytest.mark.long
@@ -32,7 +34,7 @@ def sized(patterns, start=None, epochs=None, **choices):
 def trained(patterns, sizing, weight_bits=None):
     geometry = Geometry(inputs=patterns.inputs, weight_bits=weight_bits or sizing.weight_bits)
     model = GoldenModel(geometry, sizing.settings, sizing.start)
-    model.train(patterns, sizing.epochs or 10_000)
+    model.train(patterns, sizing.epochs)
     return model
 
 
@@ -61,7 +63,7 @@ def test_defaults_are_proved_to_learn_every_threshold_function(rule):
     for function in functions(3):
         if decide(function).separable:
             sizing = sized(function, rule=rule)
-            assert (sizing.prediction.kind, sizing.epochs) == (Kind.LEARNS, None)
+            assert sizing.prediction.kind is Kind.LEARNS
             assert learned(function, sizing)
 
 
@@ -93,7 +95,7 @@ def test_levels_adapt_to_a_narrow_width(weight_bits):
 def test_a_dead_zone_that_the_width_cannot_clear_is_kept_and_named():
     sizing = sized(AND3, weight_bits=4, dead_zone=4)
     assert (sizing.settings.dead_zone, sizing.prediction.cause) == (4, "too-few-bits")
-    assert sizing.epochs is not None
+    assert sizing.epochs == HOPELESS_EPOCHS
 
 
 def test_a_high_target_in_a_narrow_width_gets_a_smaller_step():
@@ -175,7 +177,7 @@ def test_every_combination_of_choices_is_kept_and_completed(patterns):
 
 def test_48_bits_that_prove_nothing_are_said_to():
     sizing = sized(comparator(46))
-    assert (sizing.weight_bits, sizing.prediction.kind, sizing.epochs) == (48, Kind.OPEN, None)
+    assert (sizing.weight_bits, sizing.prediction.kind) == (48, Kind.OPEN)
     assert any("48 bits prove nothing" in reason for reason in sizing.reasons)
 
 
@@ -253,6 +255,54 @@ def test_eight_against_the_rest_in_any_order(order):
     model = trained(patterns, sizing)
     assert len(patterns) - model.recognise(patterns).right <= 112
     assert excess_error(patterns, sizing, model) <= LMS_TOLERANCE
+
+
+@pytest.mark.parametrize("rule", list(Rule))
+def test_the_epoch_limit_follows_from_the_size_of_the_set_and_not_from_the_lanes(rule):
+    patterns = taught(100, 8)
+    sizing = sized(patterns, rule=rule)
+    assert sizing.epochs == (200 if rule is Rule.LMS else RUN_CYCLES // 100)
+    assert sized(patterns, rule=rule, lanes=1, stages=2) == sizing
+
+
+@pytest.mark.parametrize(("order", "epochs"), [(0, 1), (0, 4), (1, 10), (-1, 10)])
+def test_the_step_of_lms_fits_few_epochs(order, epochs):
+    patterns = taught(4000, 40, noise=0.05)
+    patterns = patterns.take(np.argsort(order * patterns.labels, kind="stable"))
+    sizing = sized(patterns, epochs=epochs)
+    assert excess_error(patterns, sizing, trained(patterns, sizing)) <= LMS_TOLERANCE
+    assert "short of least squares" not in " ".join(sizing.reasons)
+
+
+def test_too_few_epochs_for_a_sorted_file_are_named():
+    patterns = PatternSet([[1, 1, 1]] * 90 + [[1, 1, -1]] * 10, [-1] * 45 + [1] * 55)
+    sizing = sized(patterns, epochs=1)
+    assert excess_error(patterns, sizing, trained(patterns, sizing)) > LMS_TOLERANCE
+    assert "shuffle the rows" in sizing.reasons[-1]
+
+
+@LONG
+@pytest.mark.parametrize("order", [0, 1])
+def test_default_lms_on_a_large_noisy_set(order):
+    patterns = taught(60_000, 784, noise=0.05)
+    verdict = decide(patterns)
+    patterns = patterns.take(np.argsort(order * patterns.labels, kind="stable"))
+    sizing = size(patterns, verdict, Choices())
+    assert sizing.epochs == 10
+    not_right = len(patterns) - trained(patterns, sizing).recognise(patterns).right
+    assert not_right <= 1.1 * len(least_squares(patterns).wrong_rows)
+
+
+@pytest.mark.parametrize("name", ["sonar", "breast-cancer"])
+def test_held_out_accuracy_is_within_two_points_of_logistic_regression(name):
+    source = public_data("uci/sonar.csv") if name == "sonar" else name
+    shortfalls = []
+    for seed in range(10):
+        training, later = (d.patterns for d in load_split(source, Selection(), 0.25, seed=seed))
+        sums = trained(training, sized(training)).sums(later.x)
+        peer = LogisticRegression(max_iter=1000).fit(training.x, training.labels)
+        shortfalls.append(peer.score(later.x, later.labels) - np.mean(sums * later.labels > 0))
+    assert np.mean(shortfalls) <= 0.02
 
 
 def test_lms_in_a_narrow_width_lowers_its_target():

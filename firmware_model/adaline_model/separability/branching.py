@@ -13,7 +13,7 @@ import numpy as np
 from adaline_model.separability.integers import Floats, product
 from adaline_model.separability.relaxation import Box, Program, Relaxation
 
-# Past this many weights a single relaxation outlasts any sensible time limit.
+# Past this many weights a single relaxation outlasts any sensible limit.
 _MOST_WEIGHTS = 600
 _WHOLE = 1e-6
 
@@ -36,18 +36,23 @@ class Bounds(NamedTuple):
 class Effort:
     """A search stops after this much processor time, this many branches, or this much work.
 
-    Work counts the matrix entries that its relaxations go through. With infinite `seconds`, the
-    result does not depend on how fast or how busy the machine is.
+    Work counts the matrix entries that its relaxations go through; the usual amount is some ten
+    seconds' worth. With infinite `seconds`, no result depends on the speed of the machine.
     """
 
-    seconds: float = 10.0
+    seconds: float = math.inf
     branches: int | None = None
-    work: float = math.inf
+    work: float = 2**32
+
+    @classmethod
+    def within(cls, seconds: float | None) -> "Effort":
+        """As much as fits in `seconds`, or with None the usual work."""
+        return cls() if seconds is None else cls(seconds, work=math.inf)
 
     def shared(self, searches: int, since: float | None = None) -> "Effort":
-        """An equal share of the time that is left, if it began at the processor time `since`."""
+        """An equal share of the work, and of the time left since the processor time `since`."""
         spent = 0 if since is None else time.process_time() - since
-        return replace(self, seconds=(self.seconds - spent) / searches)
+        return replace(self, seconds=(self.seconds - spent) / searches, work=self.work / searches)
 
 
 USUAL_EFFORT = Effort()

@@ -6,34 +6,38 @@ from typing import NamedTuple
 import numpy as np
 
 from adaline_model.patterns import Flags, PatternSet
+from adaline_model.separability.branching import Effort
 from adaline_model.separability.short_conflicts import distinct_rows
 from adaline_model.separability.verdict import decide
 
 _CODE_BITS = 62
+# The work of any verdict, however small its set.
+_VERDICT_WORK = 2**19
 
 
 class EssentialRows(NamedTuple):
     """Data row numbers. The two groups imply all other rows; of equal rows the first is kept.
 
-    Each of `rows` is proved to be needed. The time ran out before the `undecided` were tested.
+    Each of `rows` is proved to be needed. The search ended before the `undecided` were tested.
     """
 
     rows: tuple[int, ...]
     undecided: tuple[int, ...] = ()
 
 
-def essential_rows(patterns: PatternSet, seconds: float) -> EssentialRows:
+def essential_rows(patterns: PatternSet, effort: Effort) -> EssentialRows:
     """The irredundant rows of a separable set. They are the same for every dead zone.
 
     A row is implied by the others exactly when giving it the other label ends separability.
     """
-    deadline = time.process_time() + seconds
+    deadline, work = time.process_time() + effort.seconds, effort.work
     distinct = patterns.take(distinct_rows(patterns.z))
     kept = ~_shadowed(distinct)
     tested = np.zeros(len(distinct), np.bool_)
     for position in np.flatnonzero(kept).tolist():
-        if time.process_time() >= deadline:
+        if time.process_time() >= deadline or work <= 0:
             break
+        work -= _VERDICT_WORK + int(kept.sum()) * (patterns.inputs + 1) ** 2
         kept[position] = _can_change_class(distinct, kept, position)
         tested[position] = True
     needed, undecided = (distinct.rows[kept & mask].tolist() for mask in (tested, ~tested))

@@ -18,6 +18,8 @@ _FRACTION_BITS = 64
 # HiGHS's tolerances are absolute, so larger unknowns are scaled down to this.
 _LARGEST_UNKNOWN = 2**20
 _VIOLATION = 1e-6
+# The work of any call of HiGHS, however small its matrix.
+_CALL_WORK = 2**17
 
 
 class Box(NamedTuple):
@@ -81,7 +83,8 @@ class Relaxation:
         self._scale = max(1, max(map(abs, program.box.high[:-1])) // _LARGEST_UNKNOWN)
         # Its type stubs differ from release to release, and leave out the dual ray.
         self._highs = highs = cast(Any, highspy).Highs()
-        for option, value in (("output_flag", False), ("presolve", "off"), ("threads", 1)):
+        # HiGHS will not run with a thread count other than the first that the process used.
+        for option, value in (("output_flag", False), ("presolve", "off"), ("parallel", "off")):
             highs.setOptionValue(option, value)
         for cost in program.costs:
             highs.addCol(cost, 0, 0, 0, np.empty(0, np.int32), np.empty(0))
@@ -103,7 +106,7 @@ class Relaxation:
             cells = len(self._rows) * self._count
             highs.setOptionValue("simplex_iteration_limit", int(min(self.work / cells, 2**30)))
             highs.run()
-            self.work -= highs.getInfo().simplex_iteration_count * cells + z.size
+            self.work -= highs.getInfo().simplex_iteration_count * cells + z.size + _CALL_WORK
             status = highs.getModelStatus()
             if status == highspy.HighsModelStatus.kInfeasible:
                 return Relaxed(empty=self._bound(box, np.array(highs.getDualRay()[2]), 0) > 0)

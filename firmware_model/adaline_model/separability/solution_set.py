@@ -101,10 +101,10 @@ class SolutionSet:
             raise InputError(f"that choice gives y{row} = {self.slacks(weights)[row]}, not below 0")
         return tuple(weights)
 
-    def essential_rows(self, seconds: float = USUAL_EFFORT.seconds) -> EssentialRows:
+    def essential_rows(self, seconds: float | None = None) -> EssentialRows:
         """The irredundant inequalities: these rows alone have the same solutions."""
         self._require_solutions()
-        return essential_rows(self.patterns, seconds)
+        return essential_rows(self.patterns, Effort.within(seconds))
 
     def ranges(self, weight_bits: int, effort: Effort = USUAL_EFFORT) -> list[WeightRange]:
         """How far each weight can go among the integer solutions of a width."""
@@ -117,7 +117,7 @@ class SolutionSet:
 
         def least(index: int, sign: int, floor: int, share: Effort) -> Bounds:
             start = min(known, key=lambda weights: sign * weights[index])
-            if share.seconds <= 0:
+            if share.seconds <= 0 or share.work < self.patterns.z.size * count:
                 return Bounds(floor, sign * start[index])
             costs = tuple(sign * (column == index) for column in range(count + 1))
             found = minimise(Program(z=self.patterns.z, box=box, costs=costs), start, floor, share)

@@ -58,10 +58,9 @@ def _flag(name: str, text: str) -> options.Decorator:
     ),
     click.option(
         "--seconds",
-        default=Questions.seconds,
-        show_default=True,
+        type=float,
         metavar="S",
-        help="Processor time for each search; after it, proved bounds are given.",
+        help="Processor time for each search, in place of a fixed amount of work.",
     ),
     options.quadratic,
     _flag("--real", "Test the numbers exactly as written, with no encoding."),

@@ -11,7 +11,7 @@ from adaline_sim.commands.separability import Answer, SecondOpinion, Separabilit
 _INDENT = " " * 16
 _MOST_NAMED = 24
 _MOST_NUMBERS = 300
-_LONGER = "The search ended before the bounds met; a larger --seconds may narrow them."
+_LONGER = "The search ended before the bounds met; more time, with --seconds, may narrow them."
 
 
 def lines(result: Separability) -> Iterator[str]:
@@ -123,7 +123,7 @@ def _essential(answer: Answer, rows: Sequence[int], undecided: Sequence[int]) ->
     share = f"{len(rows):,} of {counted(len(answer.patterns), 'row')}"
     yield f"Proved to be needed: {share}{f' ({_numbers(rows)})' * bool(rows)}."
     if undecided:
-        yield f"The time ran out with {len(undecided):,} untested; a larger --seconds tests more."
+        yield f"The search ended with {len(undecided):,} untested; --seconds gives it more time."
     elif len(rows) < len(answer.patterns):
         yield "Weights that get the needed rows right get every row right."
 

@@ -8,7 +8,7 @@ from typing import Any
 from adaline_model.patterns import PatternSet
 from adaline_model.separability.branching import Effort, Optimum
 from adaline_model.separability.elimination import TooLargeToEliminate, eliminate
-from adaline_model.separability.essential import EssentialRows
+from adaline_model.separability.essential import EssentialRows, essential_rows
 from adaline_model.separability.explanation import Passage, explain
 from adaline_model.separability.margins import least_width, max_dead_zone
 from adaline_model.separability.minimal import minimal_weights
@@ -157,7 +157,7 @@ def separability(
     else:
         datasets = load_outputs(data, selection)
         name, sets = datasets[0].name, [(d.patterns, d.encoding, d.notes) for d in datasets]
-    effort = Effort(questions.seconds).shared(len(sets))
+    effort = Effort.within(questions.seconds).shared(len(sets))
     answers = []
     for patterns, encoding, notes in sets:
         terms = patterns.terms(quadratic=questions.quadratic)
@@ -214,7 +214,7 @@ def _explored(answer: Answer, patterns: PatternSet, effort: Effort, progress: Pr
         answer = replace(answer, minimal=minimal_weights(patterns, verdict, dead_zone, effort))
     if asked.essential:
         progress("Finding the rows that matter")
-        answer = replace(answer, essential=solutions.essential_rows(effort.seconds))
+        answer = replace(answer, essential=essential_rows(patterns, effort))
     if asked.ranges and weight_bits is not None:
         progress("Searching for each weight's range")
         answer = replace(answer, ranges=solutions.ranges(weight_bits, effort) if in_width else [])

@@ -27,13 +27,13 @@ class Questions:
     draw: int = 0
     seed: int = 0
     weights: Sequence[int | Fraction] | None = None
-    seconds: float = 10.0
+    seconds: float | None = None
 
     def __post_init__(self) -> None:
         Choices(weight_bits=self.weight_bits, dead_zone=self.dead_zone)
         whole_number("--draw", self.draw, 0, MOST_DRAWN)
         whole_number("--seed", self.seed, 0, 2**64 - 1)
-        if not 0 <= self.seconds <= _LONGEST_SEARCH:
+        if self.seconds is not None and not 0 <= self.seconds <= _LONGEST_SEARCH:
             raise InputError(f"--seconds must be from 0 to {_LONGEST_SEARCH:,}, not {self.seconds}")
         if self.ranges and self.weight_bits is None:
             raise InputError("unbounded weights have no range; give --weight-bits with --ranges")

@@ -3,6 +3,7 @@
 import itertools
 from math import factorial, prod
 
+import highspy
 import numpy as np
 import pytest
 from scipy.optimize import LinearConstraint, milp
@@ -112,6 +113,17 @@ def test_counts_and_least_sums_by_symmetry_class(inputs, count, largest_sum, by_
     assert max(sums).at_most == largest_sum
     separated = sum(n for patterns, _, n in classes if not least_squares(patterns).wrong_rows)
     assert by_least_squares in (None, separated)
+
+
+def test_the_searches_work_after_the_host_has_run_highs_with_its_own_threads():
+    highspy.Highs.resetGlobalScheduler(True)
+    host = highspy.Highs()
+    host.setOptionValue("output_flag", False)
+    host.setOptionValue("threads", 3)
+    host.addVar(0, 1)
+    assert host.run() == highspy.HighsStatus.kOk
+    patterns = taught(60, 8)
+    assert minimal_weights(patterns, decide(patterns)).bounds.exact
 
 
 def test_a_search_cut_short_gives_bounds_around_the_truth():
