@@ -1,12 +1,12 @@
-"""Reading what nextpnr reports."""
+"""Reading what nextpnr and OpenSTA report."""
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from adaline_hdl.fpga.devices import Family
+from adaline_hdl.fpga.devices import Router
 from adaline_model.errors import ToolError
 
 
@@ -27,17 +27,21 @@ class CriticalPath:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Placement:
-    """One routed design. With several clocks, the rate and the path are those of the slowest."""
+class Figures:
+    """A design's size and speed, and the `files` of the tool that timed it. Unknowns are None.
 
-    report: Path
+    With several clocks, the rate and the path are those of the slowest.
+    """
+
     logic_cells: int
     block_rams: int
-    fmax_mhz: float
-    critical_path: CriticalPath
+    area_um2: float | None = None
+    fmax_mhz: float | None = None
+    critical_path: CriticalPath | None = None
+    files: tuple[Path, ...] = ()
 
 
-def read_report(path: Path, family: Family) -> Placement:
+def read_report(path: Path, router: Router) -> Figures:
     """Read the file that nextpnr wrote for `--report`."""
     report = json.loads(path.read_bytes())
     if not report["fmax"]:
@@ -52,10 +56,10 @@ def read_report(path: Path, family: Family) -> Placement:
         key=_delay,
     )
     routes = [step for step in steps if step["type"] == "routing"]
-    return Placement(
-        report=path,
-        logic_cells=report["utilization"][family.cell]["used"],
-        block_rams=report["utilization"][family.ram]["used"],
+    return Figures(
+        files=(path, path.with_name("nextpnr.log")),
+        logic_cells=report["utilization"][router.cell]["used"],
+        block_rams=report["utilization"][router.ram]["used"],
         fmax_mhz=round(report["fmax"][clock]["achieved"], 2),
         critical_path=CriticalPath(
             start=_source_name(steps[0]["from"]["cell"]),
@@ -63,6 +67,23 @@ def read_report(path: Path, family: Family) -> Placement:
             logic_ns=round(_delay(steps) - _delay(routes), 2),
             routing_ns=round(_delay(routes), 2),
         ),
+    )
+
+
+def read_timing(path: Path, area: Figures) -> Figures:
+    """`area`, with the path that OpenSTA printed for a clock period of 0."""
+    printed = path.read_text()
+    ends = re.findall(r"^(?:Start|End)point: (\S+)", printed, re.MULTILINE)
+    slack = re.search(r"-(\d+\.\d+)\s+slack", printed)
+    if not slack or not float(slack[1]):
+        raise ToolError(f"OpenSTA timed no path; has the library timing tables?\n{printed[-1000:]}")
+    start, end = map(_source_name, ends)
+    needed = float(slack[1])
+    return replace(
+        area,
+        files=(path,),
+        fmax_mhz=round(1e3 / needed, 2),
+        critical_path=CriticalPath(start=start, end=end, logic_ns=round(needed, 2), routing_ns=0),
     )
 
 
@@ -78,5 +99,7 @@ def _delay(steps: list[dict[str, Any]]) -> float:
 
 def _source_name(cell: str) -> str:
     """The signal that a cell is named after, less what the tools appended."""
-    signal = re.split(r"_SB_|_(?:LUT4|CCU2C|TRELLIS|PFUMX|L6MUX21|DP16KD)|\.\d|\[|\$", cell)[0]
+    signal = re.split(
+        r"_SB_|_(?:CCU2C|TRELLIS|PFUMX|L6MUX21|DP16KD|DFF|ALU|LUT\d)|\.\d|\[|\$", cell
+    )[0]
     return signal.removeprefix("measured.") or cell

@@ -3,7 +3,7 @@
 import json
 
 
-def untied(netlist: bytes) -> bytes:
+def untied(netlist: bytes) -> str:
     """Yosys's JSON, with no LUT that takes one net at both I1 and I2. Every function is kept.
 
     Yosys leaves such a LUT where both operands of an adder share a bit, and nextpnr can then
@@ -19,4 +19,4 @@ def untied(netlist: bytes) -> bytes:
             rows = (row & ~2 | row >> 1 & 2 for row in reversed(range(16)))
             lut["parameters"]["LUT_INIT"] = "".join(str(table >> row & 1) for row in rows)
             pins["I1"] = ["0"]
-    return json.dumps(parsed).encode()
+    return json.dumps(parsed)

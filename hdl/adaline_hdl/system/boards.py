@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from adaline_hdl.fpga.devices import DEVICES, Device
+from adaline_hdl.fpga.devices import DEVICES, Device, Router
 from adaline_model.element import Element, element_from
 from adaline_model.errors import InputError
 from adaline_model.parameters import Choices, Geometry
@@ -33,6 +33,12 @@ class Board:
     memory_bits: int
     held_high: tuple[tuple[str, str], ...] = ()
 
+    @property
+    def router(self) -> Router:
+        if not (router := self.device.family.router):
+            raise InputError(f"no bitstream can be built for the {self.device.title}")
+        return router
+
     def capacity(self, geometry: Geometry) -> int:
         """The default size of the pattern memory."""
         # A few weights fit the blocks that a core takes anyway; many crowd the patterns out.
@@ -53,7 +59,7 @@ class Board:
         return self.shaped(element_from(saved, inputs, choices), choices)
 
 
-def _ulx3s(name: str, size: int, logic_cells: int, block_rams: int) -> Board:
+def _ulx3s(name: str, size: int, logic_cells: int, block_rams: int, multipliers: int) -> Board:
     return Board(
         name=name,
         title=f"ULX3S {size}F",
@@ -64,6 +70,7 @@ def _ulx3s(name: str, size: int, logic_cells: int, block_rams: int) -> Board:
             options=(f"--{size}k", "--package", "CABGA381", "--speed", "6"),
             logic_cells=logic_cells,
             block_rams=block_rams,
+            multipliers=multipliers,
         ),
         clock_hz=25_000_000,
         programmer="openFPGALoader -b ulx3s {}",
@@ -88,10 +95,20 @@ BOARDS = {
             lanes=4,
             memory_bits=2**16,
         ),
-        _ulx3s("ulx3s", 12, 12_144, 32),
-        _ulx3s("ulx3s-25f", 25, 24_288, 56),
-        _ulx3s("ulx3s-45f", 45, 43_848, 108),
-        _ulx3s("ulx3s-85f", 85, 83_640, 208),
+        _ulx3s("ulx3s", 12, 12_144, 32, 28),
+        _ulx3s("ulx3s-25f", 25, 24_288, 56, 28),
+        _ulx3s("ulx3s-45f", 45, 43_848, 108, 72),
+        _ulx3s("ulx3s-85f", 85, 83_640, 208, 156),
+        Board(
+            name="tangnano9k",
+            title="Tang Nano 9K",
+            platform="tang_nano_9k.TangNano9kPlatform",
+            device=DEVICES["gw1nr9"],
+            clock_hz=27_000_000,
+            programmer="openFPGALoader -b tangnano9k {}",
+            lanes=4,
+            memory_bits=2**17,
+        ),
     )
 }
 

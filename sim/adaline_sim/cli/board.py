@@ -91,9 +91,9 @@ def bitstream_lines(result: "BoardBuild") -> Iterator[str]:
     from adaline_model.tables.cells import counted
     from adaline_sim.findings import core_words
 
-    board, device, placement = result.board, result.board.device, result.placement
+    board, device, figures = result.board, result.board.device, result.figures
     baud_option = f" --baud {result.baud}" * (result.baud != DEFAULT_BAUD)
-    yield from section("Board", f"{board.title}, with an {device.title}.")
+    yield from section("Board", f"{board.title}, with the {device.title}.")
     yield from section(
         "Core",
         core_words(result.element),
@@ -101,12 +101,12 @@ def bitstream_lines(result: "BoardBuild") -> Iterator[str]:
     )
     yield from section(
         "Area",
-        f"{placement.logic_cells:,} of {device.logic_cells:,} logic cells, "
-        f"{placement.block_rams} of {device.block_rams} block RAMs.",
+        f"{figures.logic_cells:,} of {device.logic_cells:,} logic cells, "
+        f"{figures.block_rams} of {device.block_rams} block RAMs.",
     )
     yield from section(
         "Clock",
-        f"Reaches {placement.fmax_mhz:g} MHz; the board runs at {board.clock_hz / 1e6:g} MHz.",
+        f"Reaches {figures.fmax_mhz:g} MHz; the board runs at {board.clock_hz / 1e6:g} MHz.",
     )
     yield from section("Tools", ", ".join(map(" ".join, result.versions.items())))
     yield from section(

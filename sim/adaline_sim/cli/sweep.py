@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from adaline_hdl.fpga.devices import DEVICES
+from adaline_hdl.fpga.devices import PLACED_DEVICES
 from adaline_model.errors import ToolError
 from adaline_model.tables.selection import Selection
 from adaline_sim.cli import options
@@ -42,7 +42,9 @@ _grid = options.bundle(
 @options.engine
 @click.option("--test", metavar="FILE", help="Judge accuracy on this held-out file.")
 @click.option("--synth", is_flag=True, help="Also measure logic cells and clock rate.")
-@click.option("--device", type=click.Choice(list(DEVICES)), help="For --synth.  [default: hx8k]")
+@click.option(
+    "--device", type=click.Choice(list(PLACED_DEVICES)), help="For --synth.  [default: hx8k]"
+)
 @click.option("--jobs", type=int, metavar="N", help="Points at a time.  [default: all cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the points on this Dask cluster.")
 @click.option("--fresh", is_flag=True, help="Run finished points again.")

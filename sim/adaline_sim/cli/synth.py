@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from adaline_hdl.fpga.devices import DEVICES
+from adaline_hdl.fpga.devices import PLACED_DEVICES
 from adaline_model.errors import InputError
 from adaline_model.tables.selection import Selection
 from adaline_sim.cli import board, export, options
@@ -33,7 +33,7 @@ _NOT_FOR_BOARDS = (
 @options.inputs
 @click.option(
     "--device",
-    type=click.Choice(list(DEVICES), case_sensitive=False),
+    type=click.Choice(list(PLACED_DEVICES), case_sensitive=False),
     default="hx8k",
     show_default=True,
     help="The FPGA.",

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from adaline_hdl.fpga.flow import DoesNotFit
-from adaline_hdl.fpga.report import Placement
+from adaline_hdl.fpga.report import Figures
 from adaline_hdl.fpga.toolchain import Toolchain
-from adaline_hdl.system.bitstream import bitstream_suffix, build_bitstream
+from adaline_hdl.system.bitstream import build_bitstream
 from adaline_hdl.system.boards import Board, board_named
 from adaline_hdl.system.bridge import serial_peripheral
 from adaline_model.element import Element
@@ -32,7 +32,8 @@ class BoardBuild:
     capacity: int
     baud: int
     path: Path
-    placement: Placement
+    figures: Figures
+    multipliers: int
     versions: Mapping[str, str]
 
     @property
@@ -49,9 +50,10 @@ class BoardBuild:
             **element_summary(self.element),
             "capacity": self.capacity,
             "baud": self.baud,
-            "logic_cells": self.placement.logic_cells,
-            "block_rams": self.placement.block_rams,
-            "fmax_mhz": self.placement.fmax_mhz,
+            "logic_cells": self.figures.logic_cells,
+            "block_rams": self.figures.block_rams,
+            "multipliers": self.multipliers,
+            "fmax_mhz": self.figures.fmax_mhz,
             "clock_mhz": self.board.clock_hz / 1e6,
             "cycles_per_update": timing.cycles_per_update,
             "cycles_per_recognition": timing.cycles_per_recognition,
@@ -73,13 +75,13 @@ def bitstream(
     out: Path | str | None = None,
     progress: Progress = silent,
 ) -> BoardBuild:
-    """Write `adaline-BOARD.bin` or `.bit` into the folder `out`, by default the present one."""
+    """Write `adaline-BOARD.bin`, `.bit` or `.fs` into the folder `out`, or the present one."""
     board = board_named(board_name)
     seed = whole_number("--seed", seed, 1, 2**30)
     element = board.element(saved, inputs, choices)
     capacity = board.capacity(element.geometry) if capacity is None else capacity
     baud = DEFAULT_BAUD if baud is None else baud
-    path = Path(out or ".") / f"adaline-{board.name}{bitstream_suffix(board)}"
+    path = Path(out or ".") / f"adaline-{board.name}{board.router.bitstream_suffix}"
     check_writable(path)
     design = serial_peripheral(element, capacity, board.clock_hz, baud)
     try:
@@ -98,6 +100,7 @@ def bitstream(
         capacity=capacity,
         baud=baud,
         path=path,
-        placement=built.placement,
+        figures=built.figures,
+        multipliers=built.multipliers,
         versions=built.versions,
     )

@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from adaline_hdl.fpga.devices import device_named
+from adaline_hdl.fpga.devices import PLACED_DEVICES, device_named
 from adaline_hdl.tools import require_extra
 from adaline_model.errors import InputError
 from adaline_model.files import write_files
@@ -48,7 +48,7 @@ def sweep(
 ) -> Sweep:
     """The arguments are the options of `adaline sweep`. Naming a `device` implies `synth`."""
     _check_options(engine, jobs, scheduler)
-    part = device_named(device or DEFAULT_DEVICE) if synth or device else None
+    part = device_named(device or DEFAULT_DEVICE, among=PLACED_DEVICES) if synth or device else None
     files = [] if out is None else [Path(out, CSV_NAME), Path(out, PLOT_NAME)]
     for path in files:
         check_destination(path, data, test)

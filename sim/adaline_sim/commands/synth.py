@@ -8,7 +8,7 @@ from typing import Any
 from amaranth.lib import wiring
 
 from adaline_hdl.constant.heap import digit_count
-from adaline_hdl.fpga.devices import DEVICES, Device, device_named
+from adaline_hdl.fpga.devices import PLACED_DEVICES, Device, device_named
 from adaline_hdl.fpga.flow import DoesNotFit, Measurement, measure
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
@@ -59,7 +59,8 @@ class Synthesis:
     files: tuple[Path, ...]
 
     def per_second(self, cycles: int | None) -> int | None:
-        return None if cycles is None else round(self.measurement.median.fmax_mhz * 1e6 / cycles)
+        mhz = self.measurement.median.fmax_mhz
+        return round(mhz * 1e6 / cycles) if mhz and cycles else None
 
     def summary(self) -> dict[str, Any]:
         subject, measured, median = self.subject, self.measurement, self.measurement.median
@@ -70,10 +71,11 @@ class Synthesis:
             "logic_cells": median.logic_cells,
             "harness_cells": measured.harness_cells,
             "block_rams": median.block_rams,
+            "multipliers": measured.netlist.multipliers,
             "cell_types": measured.netlist.cells,
             "fmax_mhz": median.fmax_mhz,
             "fmax_mhz_by_seed": dict(zip(measured.seeds, rates, strict=True)),
-            "critical_path": asdict(median.critical_path),
+            "critical_path": median.critical_path and asdict(median.critical_path),
             "latency": subject.latency,
             "cycles_per_recognition": subject.cycles_per_recognition,
             "cycles_per_training": subject.cycles_per_training,
@@ -106,7 +108,7 @@ def synth(
 
     `out` gets the netlist, and the logs and the report of the median placement.
     """
-    chip = device_named(device)
+    chip = device_named(device, among=PLACED_DEVICES)
     first = whole_number("--seed", seed, 1, _HIGHEST_SEED)
     chosen = range(first, first + whole_number("--seeds", seeds, 1, _MOST_SEEDS))
     if out is not None:
@@ -144,14 +146,14 @@ def _measure(
         return measure(Design.of(subject.component()), device, seeds=seeds, toolchain=toolchain)
     except DoesNotFit as error:
         remedy = subject.remedy(error.resource, error.available / error.needed)
-        largest = max(DEVICES.values(), key=lambda other: other.logic_cells)
+        largest = max(PLACED_DEVICES.values(), key=lambda other: other.logic_cells)
         larger = f"; or take a larger device: --device {largest.name}" * (device != largest)
         raise InputError(f"{error}; {remedy}{larger}") from error
 
 
 def _keep(measured: Measurement, out: Path) -> tuple[Path, ...]:
-    report, netlist = measured.median.report, measured.netlist.verilog
-    kept = (netlist, netlist.with_name("yosys.log"), report.with_name("nextpnr.log"), report)
+    netlist = measured.netlist.verilog
+    kept = (netlist, netlist.with_name("yosys.log"), *measured.median.files)
     contents = {out / path.name: path.read_bytes() for path in kept}
     write_files(contents)
     return tuple(contents)

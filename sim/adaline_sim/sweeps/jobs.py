@@ -136,7 +136,7 @@ def _sole_builder(geometry: Geometry) -> FileLock:
 
 
 def tool_versions(device: Device) -> dict[str, str]:
-    return {name: Toolchain().version(name) for name in ("yosys", device.family.nextpnr)}
+    return flow.tool_versions(device, Toolchain())
 
 
 def measure_core(
@@ -152,6 +152,7 @@ def measure_core(
         placed = flow.measure(Design.of(Core(geometry, settings=settings)), device).median
     except flow.DoesNotFit as error:
         return Impossible(str(error))
+    assert placed.fmax_mhz, "sweeps take only devices that are placed"
     return Measured(
         logic_cells=placed.logic_cells, block_rams=placed.block_rams, fmax_mhz=placed.fmax_mhz
     )

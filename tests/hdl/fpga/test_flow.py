@@ -1,16 +1,15 @@
 import itertools
 import json
-from pathlib import Path
 
 import pytest
 from amaranth.hdl import Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from adaline_hdl.fpga.devices import DEVICES, ICE40, device_named
+from adaline_hdl.fpga.devices import DEVICES, ICE40, PLACED_DEVICES, device_named
 from adaline_hdl.fpga.flow import DoesNotFit, Measurement, check_fit, measure
 from adaline_hdl.fpga.harness import Design
-from adaline_hdl.fpga.report import Placement, read_report
+from adaline_hdl.fpga.report import Figures, read_report
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_hdl.fpga.untying import untied
 from adaline_model.errors import InputError
@@ -35,7 +34,7 @@ def test_the_ports_of_a_design_size_its_harness():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("device", DEVICES.values(), ids=DEVICES)
+@pytest.mark.parametrize("device", PLACED_DEVICES.values(), ids=PLACED_DEVICES)
 def test_the_harness_lets_nothing_be_optimised_away(device):
     source = """
     module copies (input clk, input [15:0] a, output [31:0] y);
@@ -45,15 +44,15 @@ def test_the_harness_lets_nothing_be_optimised_away(device):
     endmodule"""
     design = Design.of_verilog({"copies.v": source}, "copies")
     measured = measure(design, device, toolchain=Toolchain(yowasp_only=True))
-    assert list(measured.netlist.cells.values()) == [16]
-    used = json.loads(measured.median.report.read_text())["utilization"]
-    assert used[device.family.cell]["available"] == device.logic_cells
-    assert used[device.family.ram]["available"] == device.block_rams
+    assert [n for cell, n in measured.netlist.cells.items() if cell not in ("VCC", "GND")] == [16]
+    used = json.loads(measured.median.files[0].read_text())["utilization"]
+    assert used[device.family.router.cell]["available"] == device.logic_cells
+    assert used[device.family.router.ram]["available"] == device.block_rams
     if device.family is ICE40:
         # nextpnr may add a cell for each constant.
         assert 32 <= measured.median.logic_cells <= 34
     else:
-        assert used["TRELLIS_FF"]["used"] == 32
+        assert (used.get("TRELLIS_FF") or used["DFF"])["used"] == 32
 
 
 def test_a_report_gives_the_slowest_clock_and_its_path(tmp_path):
@@ -77,7 +76,7 @@ def test_a_report_gives_the_slowest_clock_and_its_path(tmp_path):
         "utilization": {"ICESTORM_LC": {"used": 70}, "ICESTORM_RAM": {"used": 2}},
     }
     (tmp_path / "report.json").write_text(json.dumps(report))
-    found = read_report(tmp_path / "report.json", ICE40)
+    found = read_report(tmp_path / "report.json", ICE40.router)
     assert (found.logic_cells, found.block_rams, found.fmax_mhz) == (70, 2, 129.03)
     assert str(found.critical_path) == "from ram to w3, 0.8 ns of logic and 7.0 ns of routing"
 
@@ -89,7 +88,7 @@ def test_untying_keeps_the_function_of_a_lut(table):
         lut = {"type": "SB_LUT4", "parameters": {"LUT_INIT": f"{table:016b}"}, "connections": pins}
         return json.dumps({"modules": {"top": {"cells": {"lut": lut}}}}).encode()
 
-    assert untied(netlist(2, 3, 4, 5)) == netlist(2, 3, 4, 5)
+    assert untied(netlist(2, 3, 4, 5)) == netlist(2, 3, 4, 5).decode()
     lut = json.loads(untied(netlist(2, 3, 3, 5)))["modules"]["top"]["cells"]["lut"]
     assert list(lut["connections"].values()) == [[2], ["0"], [3], [5]]
     changed = int(lut["parameters"]["LUT_INIT"], 2)
@@ -99,15 +98,15 @@ def test_untying_keeps_the_function_of_a_lut(table):
 
 def test_what_ran_out_is_read_from_the_log():
     log = "Info: \t  ICESTORM_LC:  900/ 5280  17%\nInfo: \t ICESTORM_RAM:  {}/   30  100%\n"
-    check_fit(log.format(30), DEVICES["up5k"])
+    check_fit(log.format(30), DEVICES["up5k"], ICE40.router)
     with pytest.raises(DoesNotFit, match="UP5K: it needs at least 31 block RAMs, and there are 30"):
-        check_fit(log.format(31), DEVICES["up5k"])
+        check_fit(log.format(31), DEVICES["up5k"], ICE40.router)
 
 
 @pytest.mark.parametrize(("rates", "median"), [([7], 7), ([9, 7], 7), ([9, 5, 7], 7)])
 def test_the_median_is_never_flattering(rates, median):
-    rest = dict(report=Path(), logic_cells=1, block_rams=0, critical_path=None)
-    placements = tuple(Placement(fmax_mhz=rate, **rest) for rate in rates)
+    rest = dict(logic_cells=1, block_rams=0)
+    placements = tuple(Figures(fmax_mhz=rate, **rest) for rate in rates)
     others = dict(device=None, netlist=None, seeds=(), harness_cells=0, versions={})
     assert Measurement(placements=placements, **others).median.fmax_mhz == median
 

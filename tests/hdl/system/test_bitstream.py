@@ -20,21 +20,26 @@ SMALL = ("--inputs", 4, "--weight-bits", 6, "--lanes", 2, "--capacity", chip_ben
 def test_a_definition_agrees_with_amaranth_boards(board):
     platform = platform_of(board)
     assert platform.default_clk_frequency == board.clock_hz
-    assert platform.device.removeprefix("iCE40") in board.device.title
-    assert platform.package.lower() in " ".join(board.device.options).lower().replace("cabga", "bg")
+    options = " ".join(board.device.options).lower().replace("cabga", "bg")
+    assert platform.package.lower() in options
+    if hasattr(platform, "part"):
+        assert platform.part in board.device.options
+    else:
+        assert platform.device.removeprefix("iCE40") in board.device.title
 
 
 @pytest.mark.parametrize(
     ("name", "pins"),
     [
         ("icebreaker", ["clk12_0__io 35", "uart_0__rx__io 6", "uart_0__tx__io 9"]),
+        ("tangnano9k", ['clk27_0__io" 52', 'rx__io" 18', 'tx__io" 17']),
         ("ulx3s", ['rx__io" SITE "M1"', 'tx__io" SITE "L4"', 'SITE "L2"', 'SITE "F1"']),
     ],
 )
 def test_the_design_lands_on_the_serial_pins(name, pins):
     board = BOARDS[name]
     files = platform_of(board).prepare(BoardTop(board), "top").files
-    constraints = files.get("top.pcf") or files["top.lpf"]
+    constraints = files[f"top{board.router.pin_suffix}"]
     assert all(pin in constraints for pin in pins)
 
 
@@ -64,15 +69,16 @@ def test_what_cannot_be_built_is_refused_before_any_tool_runs(tmp_path, argument
     [
         ("icebreaker", "iceprog ", bytes.fromhex("7eaa997e")),
         ("ulx3s", "openFPGALoader -b ulx3s ", b"LFE5U-12F"),
+        ("tangnano9k", "openFPGALoader -b tangnano9k ", b"1010010111000011"),
     ],
-    ids=["icebreaker", "ulx3s"],
+    ids=["icebreaker", "ulx3s", "tangnano9k"],
 )
 def test_64_inputs_meet_the_clock(tmp_path, name, programmer, magic):
     arguments = ("synth", "--board", name, "--inputs", 64, "--out", tmp_path)
     result = adaline_json(*arguments)
     (written,) = tmp_path.iterdir()
     assert result["fmax_mhz"] >= BOARDS[name].clock_hz / 1e6
-    assert magic in written.read_bytes()[:100]
+    assert magic in written.read_bytes()[:300]
     assert result["programmer"] == f"{programmer}{written}"
     assert result["programmer"] in adaline(*arguments).stdout
 
