@@ -1,5 +1,6 @@
 # amaranth: UnusedElaboratable=no
 import random
+import re
 
 import pytest
 from amaranth.hdl import ClockDomain, Instance, Module, Signal
@@ -8,6 +9,7 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 from amaranth.sim import Simulator
 
+from adaline_hdl import tools
 from adaline_hdl.export.verilog import to_verilog
 from adaline_model.errors import InputError
 from tests.hdl.export.random_designs import RandomDesign
@@ -109,14 +111,36 @@ def test_registers_keep_their_names_and_their_if_and_else():
     assert "wire unused = &{1'b0, a[2]};" in text
 
 
-def test_reading_past_the_end_of_a_memory_gives_no_x(tmp_path):
+def memory_of(depth, init, *, writable):
     def describe(m, a, y):
-        m.submodules.rom = rom = Memory(shape=4, depth=5, init=[1, 2, 3, 4, 5])
-        for half, port in enumerate([rom.read_port(), rom.read_port(domain="comb")]):
+        m.submodules.words = words = Memory(shape=4, depth=depth, init=init)
+        if writable:
+            port = words.write_port()
+            m.d.comb += [port.addr.eq(1), port.data.eq(a), port.en.eq(a == 1)]
+        for half, port in enumerate([words.read_port(), words.read_port(domain="comb")]):
             m.d.comb += [port.addr.eq(a), y.word_select(half, 4).eq(port.data)]
 
+    return Small(describe)
+
+
+@pytest.mark.parametrize("writable", [False, True])
+def test_reading_past_the_end_of_a_memory_gives_no_x(tmp_path, writable):
+    design = memory_of(5, [1, 2, 3, 4, 5], writable=writable)
     stimulus = [{"a": a, "rst": 0} for a in (4, 5, 7, 0)]
-    assert in_icarus(tmp_path, Small(describe), stimulus, "2012") == ["80", "5", "0", "16"]
+    assert in_icarus(tmp_path, design, stimulus, "2012") == ["80", "5", "0", "16"]
+
+
+def test_quartus_gets_what_other_synthesis_gets_and_no_loop_past_its_limit(tmp_path):
+    (tmp_path / "made.v").write_text(text := to_verilog(memory_of(9001, [], writable=True), "made"))
+
+    def seen_with(name):
+        tools.run_tool(["iverilog", "-E", f"-D{name}", "-o", "seen.v", "made.v"], cwd=tmp_path)
+        return (tmp_path / "seen.v").read_text().split()
+
+    assert seen_with("ALTERA_RESERVED_QIS") == seen_with("SYNTHESIS") != seen_with("NEITHER")
+    loops = [range(*map(int, ends)) for ends in re.findall(r"for \(\w+ = (\d+); \w+ < (\d+)", text)]
+    assert [word for loop in loops for word in loop] == list(range(9001))
+    assert max(map(len, loops)) < 5000
 
 
 def test_an_asynchronous_reset_acts_without_a_clock(tmp_path):

@@ -6,7 +6,7 @@ so under SystemVerilog's rules it can stay X.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from adaline_hdl.export.printing.expressions import Expressions, bit_range, literal, sliced
@@ -14,6 +14,8 @@ from adaline_hdl.export.printing.graph import ONE, ZERO, Bits, Graph, Node, runs
 from adaline_hdl.export.printing.wires import Wires
 
 INDENT = "    "
+# Quartus stops a loop at 5,000 rounds.
+_LONGEST_LOOP = 4096
 
 
 def indented(lines: Iterable[str]) -> Iterator[str]:
@@ -25,7 +27,8 @@ def _group(opening: str, lines: Iterable[str]) -> list[str]:
 
 
 def _simulated(lines: Iterable[str]) -> list[str]:
-    return ["`ifndef SYNTHESIS", *lines, "`endif"]
+    """Quartus does not define SYNTHESIS, but has a name of its own."""
+    return ["`ifndef SYNTHESIS", "`ifndef ALTERA_RESERVED_QIS", *lines, "`endif", "`endif"]
 
 
 def _attributes(attributes: Mapping[str, Any]) -> str:
@@ -64,7 +67,11 @@ class Body:
             yield from self._registers([node for node in nodes if node.op == "register"])
             for index, cell in self._graph.memories.items():
                 if cell.module_idx == block:
-                    yield from self._memory(index, cell)
+                    yield ""
+                    yield from (self._ram if self._graph.writes(index) else self._rom)(index, cell)
+                    for node in self._graph.nodes.values():
+                        if node.op == "read" and node.cell.memory == index:
+                            yield from self._reading(node, self._memories[index], cell.depth)
         yield from ("", "// ---- outputs ".ljust(96, "-"))
         for name, bits in self._graph.outputs.items():
             yield f"assign {name} = {self._text.value(bits)};"
@@ -78,7 +85,7 @@ class Body:
 
     def _declarations(self, block: int, nodes: list[Node]) -> Iterator[str]:
         for index, cell in self._graph.memories.items():
-            if cell.module_idx == block:
+            if cell.module_idx == block and self._graph.writes(index):
                 shape = f"[{cell.width - 1}:0] {self._memories[index]} [0:{cell.depth - 1}]"
                 yield f"{_attributes(cell.attributes)}reg {shape};"
         for node in sorted(nodes, key=lambda node: not node.is_clocked):
@@ -152,25 +159,34 @@ class Body:
         node = self._text.inline(run[0])
         return node if node and node.op == "select" and run[1] == 1 else None
 
-    def _memory(self, index: int, cell: Any) -> Iterator[str]:
+    def _rom(self, index: int, cell: Any) -> Iterator[str]:
+        """A function, and not an array: a flow that ignores `initial` would leave that empty."""
         name, word = self._memories[index], self._counters[index]
-        yield ""
+        bits = max(1, (cell.depth - 1).bit_length())
+        cases = [(f"{bits}'d{address}", value) for address, value in enumerate(cell.init)]
+        lines = (
+            f"{case}: {name} = {literal(value, cell.width, hexadecimal=True)};"
+            for case, value in [*cases, ("default", 0)]
+        )
+        yield f"function [{cell.width - 1}:0] {name}(input [{bits - 1}:0] {word});"
+        yield from indented([f"case ({word})", *indented(lines), "endcase"])
+        yield "endfunction"
+
+    def _ram(self, index: int, cell: Any) -> Iterator[str]:
+        name, word = self._memories[index], self._counters[index]
         if any(cell.init):
-            words = enumerate(cell.init)
-            yield from _group(
-                "initial", (f"{name}[{a}] = {literal(v, cell.width)};" for a, v in words)
-            )
+            lines = [f"{name}[{a}] = {literal(v, cell.width)};" for a, v in enumerate(cell.init)]
         else:
             yield f"integer {word};"
-            yield f"initial for ({word} = 0; {word} < {cell.depth}; {word} = {word} + 1)"
-            yield f"{INDENT}{name}[{word}] = {literal(0, cell.width)};"
+            lines = []
+            for low, high in pairwise([*range(0, cell.depth, _LONGEST_LOOP), cell.depth]):
+                lines.append(f"for ({word} = {low}; {word} < {high}; {word} = {word} + 1)")
+                lines.append(f"{INDENT}{name}[{word}] = {literal(0, cell.width)};")
+        yield from _group("initial", lines)
         for write in self._graph.writes(index):
             target = f"{name}[{self._text.value(write.inputs[0])}]"
             edge = self._edge(write.cell, write.inputs[2])
             yield from _group(f"always @({edge})", self._storing(write, target))
-        for node in self._graph.nodes.values():
-            if node.op == "read" and node.cell.memory == index:
-                yield from self._reading(node, name, cell.depth)
 
     def _storing(self, write: Node, target: str, condition: str = "") -> Iterator[str]:
         _, enables, _, data = write.inputs
@@ -186,16 +202,16 @@ class Body:
         """Block RAM has no power-on output and nothing past its end; in simulation both are 0."""
         target, zero = self._text.value(read.bits), literal(0, read.width)
         address, address_bits = self._text.operand(read.inputs[0]), len(read.inputs[0])
-        word = f"{memory}[{self._text.value(read.inputs[0])}]"
+        writes, place = self._graph.writes(read.cell.memory), self._text.value(read.inputs[0])
+        word = f"{memory}[{place}]" if writes else f"{memory}({place})"
         beyond = f"{address} > {literal(depth - 1, address_bits)}"
-        has_gap = depth < 1 << address_bits and read.inputs[0] != ZERO
+        has_gap = writes and depth < 1 << address_bits and read.inputs[0] != ZERO
         if not read.is_clocked:
-            plain = f"assign {target} = {word};"
-            guarded = [f"assign {target} = {beyond} ? {zero} : {word};", "`else", plain]
-            yield from _simulated(guarded) if has_gap else [plain]
+            guard = _simulated([f"{INDENT}{beyond} ? {zero} :"]) if has_gap else []
+            yield from (f"assign {target} =", *guard, f"{INDENT}{word};")
             return
         lines = [f"{target} <= {word};"]
-        for write in self._graph.writes(read.cell.memory):
+        for write in writes:
             if write.index in read.cell.transparent_for:
                 same = f" && {self._text.operand(write.inputs[0])} == {address}"
                 lines += self._storing(write, target, same)
