@@ -8,6 +8,7 @@ from amaranth.lib.memory import Memory
 
 from adaline_hdl.adaptation_unit import adapt
 from adaline_hdl.pipeline import delayed
+from adaline_hdl.table import Table
 from adaline_model.parameters import Geometry
 
 
@@ -22,6 +23,10 @@ class WeightMemory(Elaboratable):
     `serve` starts `request`, and `busy` is high for three clocks, with `done` and `value` in the
     last; `move` must be 0 meanwhile. `value` is 0 if the request names none of these weights.
 
+    iCE40 block RAM reads as zeros for some microseconds after configuration. So the restoring pass
+    begins at a weight that is not zero, reads it back in its last clock, and starts again unless
+    it is there. Two words are too few for that, and too few to be put in a block.
+
     Lanes past the last input always hold 0, so whatever pads the last beat adds nothing.
     """
 
@@ -35,7 +40,8 @@ class WeightMemory(Elaboratable):
             Signal(signed(geometry.weight_bits), name=f"lane{lane}_weight")
             for lane in range(geometry.lanes)
         ]
-        self.sweep_address = Signal(range(geometry.folds))
+        self._witness = next((place for place, weight in enumerate(initial) if weight), 0)
+        self.sweep_address = Signal(range(geometry.folds), init=self._witness // geometry.lanes)
         self.restoring = Signal(init=1)
         self.busy = Signal(init=1)
         self.done = Signal()
@@ -55,9 +61,14 @@ class WeightMemory(Elaboratable):
 
         sweeping = Signal(init=1)
         at_end = self.sweep_address == geometry.folds - 1
+        start, address, finished, wraps = self.sweep_address.init, self.address, at_end, at_end
+        if start:
+            address = Mux(self.restoring, start, address)
+            finished = Mux(self.restoring, self.sweep_address == start - 1, at_end)
+            wraps = at_end | finished
         with m.If(sweeping):
-            m.d.sync += self.sweep_address.eq(Mux(at_end, 0, self.sweep_address + 1))
-        m.d.sync += sweeping.eq(sweep | sweeping & ~at_end)
+            m.d.sync += self.sweep_address.eq(Mux(wraps, 0, self.sweep_address + 1))
+        m.d.sync += sweeping.eq(sweep | sweeping & ~finished)
         swept = delayed(m, sweeping, 1, "swept", reset=True)
         swept_end = delayed(m, at_end, 1, "swept_end")
 
@@ -65,7 +76,7 @@ class WeightMemory(Elaboratable):
         fetched = delayed(m, fetching, 1, "fetched", reset=True)
         word_address, chosen_lane, exists = self._locate(request.index)
         m.d.comb += read.addr.eq(
-            Mux(sweeping, self.sweep_address, Mux(fetching, word_address, self.address))
+            Mux(sweeping, self.sweep_address, Mux(fetching, word_address, address))
         )
 
         restored = self._word(self._initial_word())
@@ -79,7 +90,8 @@ class WeightMemory(Elaboratable):
                 weight=weight,
                 update=Const(1),
                 move=move,
-                down=down[lane],
+                # Before the first pattern `down` is undefined, which would spread in a simulator.
+                down=down[lane] & swept,
                 write=fetched & (chosen_lane == lane),
                 value=request.value,
             )
@@ -102,6 +114,12 @@ class WeightMemory(Elaboratable):
             self.busy.eq(sweep | sweeping | swept | serve | fetching | fetched),
             self.restoring.eq(self.restoring & (sweeping | swept)),
         ]
+        if any(self._initial) and geometry.folds > 2:
+            weight = self._initial[self._witness]
+            mark = word[self._witness % geometry.lanes][(weight & -weight).bit_length() - 1]
+            with m.If(self.restoring & ~(sweeping | swept | mark)):
+                for state in (sweeping, self.sweep_address, self.busy, self.restoring):
+                    m.d.sync += state.eq(state.init)
 
     def elaborate(self, platform: object) -> Module:
         return self._m
@@ -127,9 +145,7 @@ class WeightMemory(Elaboratable):
         """The initial weights of the word that the pass read in the previous clock."""
         if not any(self._initial):
             return Const(0, self._word.size)
-        lanes = self._geometry.lanes
-        words = [list(self._initial[at : at + lanes]) for at in range(0, len(self._initial), lanes)]
-        self._m.submodules.initial = rom = Memory(shape=self._word, depth=len(words), init=words)
-        port = rom.read_port()
-        self._m.d.comb += port.addr.eq(self.sweep_address)
-        return port.data.as_value()
+        table = Table(self._word.elem_shape, self._initial, self._geometry.lanes)
+        self._m.submodules.initial = table
+        self._m.d.comb += table.address.eq(self.sweep_address)
+        return table.word.as_value()

@@ -34,7 +34,11 @@ def core(rule=None, weights=None, weight_bits=2, **geometry):
             id="folded-pipelined-gated",
             marks=long,
         ),
-        pytest.param(dict(inputs=3, lanes=1, rule="increment"), id="serial", marks=long),
+        pytest.param(
+            dict(inputs=3, lanes=1, rule="increment", weights=[1, 0, -2, 1]),
+            id="serial",
+            marks=long,
+        ),
         pytest.param(
             dict(inputs=2, lanes=2, rule="lms", quadratic=True), id="folded-quadratic", marks=long
         ),

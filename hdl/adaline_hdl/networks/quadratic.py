@@ -5,13 +5,13 @@ from itertools import combinations_with_replacement
 
 from amaranth.hdl import Array, Const, Module, Mux, Shape, Signal, Value, signed
 from amaranth.lib import data
-from amaranth.lib.memory import Memory
 
 from adaline_hdl.limiter import Limiter
 from adaline_hdl.networks.delivery import Recogniser
 from adaline_hdl.networks.largest_wins import LargestWins, contest_fields
 from adaline_hdl.pipeline import delayed, spread
 from adaline_hdl.summing_node import SummingNode, tree_levels
+from adaline_hdl.table import Table
 from adaline_hdl.terms import Term
 from adaline_model.networks.quadratic import QuadraticSummer
 
@@ -113,10 +113,6 @@ class QuadraticClassifier(Recogniser):
         lanes, folds = self.summer.lanes, self.summer.folds
         if folds == 1:
             return [Const(entry, shape) for entry in entries]
-        words = [list(entries[fold * lanes : (fold + 1) * lanes]) for fold in range(folds)]
-        m.submodules[f"{name}_table"] = table = Memory(
-            shape=data.ArrayLayout(shape, lanes), depth=folds, init=words
-        )
-        port = table.read_port()
-        m.d.comb += port.addr.eq(address)
-        return [port.data[lane] for lane in range(lanes)]
+        m.submodules[f"{name}_table"] = table = Table(shape, entries, lanes)
+        m.d.comb += table.address.eq(address)
+        return list(table.word)

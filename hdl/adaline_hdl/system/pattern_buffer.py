@@ -64,6 +64,9 @@ class PatternBuffer(wiring.Component):
             read.addr.eq(following[within_word:]),
             self.o.payload.x.eq(beat),
         ]
+        if words_for(pieces * piece_bits) > words_for(geometry.inputs):
+            # Nobody writes the word that pads the last beat, so it may be undefined.
+            m.d.comb += read.en.eq(read.addr < words_for(geometry.inputs))
         m.d.sync += [piece.eq(following), sending.eq(self.start | sending & ~(taking & final))]
         with m.If(self.o.ready):
             m.d.sync += self.o.valid.eq(0)

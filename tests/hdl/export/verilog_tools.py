@@ -1,5 +1,7 @@
 """Icarus and Verilator, as users run them."""
 
+import re
+
 from adaline_hdl import tools
 
 
@@ -10,6 +12,16 @@ def icarus(folder, *sources, standard="2005"):
     )
     assert compiled.stdout == ""
     return tools.run_tool(["vvp", "-n", "bench.vvp"], cwd=folder, timeout=600, check=False)
+
+
+def with_no_initial(text):
+    """What a flow that ignores `initial` makes of an export."""
+    text = re.sub(r"^( *)initial begin\n.*?^\1end\n", "", text, flags=re.M | re.S)
+    text = re.sub(r"^ *initial [^\n]*(\n +\w+\[\w+\] = [^\n]*)?;\n", "", text, flags=re.M)
+    assert not re.search(
+        r"^ *initial\b|\breg\b[^;]*=[^;]*;", re.sub(r"\(\*.*?\*\)", "", text), re.M
+    )
+    return text
 
 
 def lint(folder, name):

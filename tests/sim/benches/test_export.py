@@ -10,7 +10,7 @@ from adaline_hdl.export.bundle import fusesoc_core
 from adaline_model.element import Element
 from adaline_model.parameters import Choices
 from adaline_sim.benches.simulators import verilator_environment
-from tests.hdl.export.verilog_tools import icarus, lint
+from tests.hdl.export.verilog_tools import icarus, lint, with_no_initial
 from tests.support import ROOT, adaline, adaline_json
 
 long = pytest.mark.long
@@ -82,16 +82,20 @@ def test_the_plain_bench_passes_in_verilator(tmp_path):
     assert "PASS:" in tools.run_tool([tmp_path / "obj_dir/Vadaline_tb"], cwd=tmp_path).stdout
 
 
-@pytest.mark.parametrize("options", QUICK[:2])
-def test_reset_alone_suffices_where_registers_have_no_power_on_value(tmp_path, options):
-    adaline("export", *options.split(), "--out", tmp_path)
-    text = (tmp_path / "adaline.v").read_text()
-    text = re.sub(r"initial begin.*?\n    end\n|initial for.*?'d0;", "", text, flags=re.DOTALL)
-    (tmp_path / "adaline.v").write_text(re.sub(r"initial .*;", "", text))
-    # Payloads may then be X while their valid is low.
-    handshakes = "^{s_axis_tready, s_axis_weight_tready, m_axis_tvalid, m_axis_weight_tvalid}"
-    checks, count = re.subn(r"\^\{.*?\}", handshakes, (tmp_path / "adaline_tb.v").read_text())
-    (tmp_path / "adaline_tb.v").write_text(checks)
+@pytest.mark.parametrize("lanes", [4, 99])
+def test_reset_alone_suffices_where_nothing_has_a_power_on_value(tmp_path, saved, lanes):
+    adaline("export", saved, "--lanes", lanes, "--setting-ports", "--out", tmp_path)
+    (tmp_path / "adaline.v").write_text(with_no_initial((tmp_path / "adaline.v").read_text()))
+    assert_passes(tmp_path)
+
+
+def test_the_plain_bench_allows_x_on_an_idle_payload(tmp_path):
+    adaline("export", "--inputs", 4, "--out", tmp_path)
+    idle_x = r"\1m_axis_tvalid ? 1'b0 : 1'bx;"
+    text, count = re.subn(
+        r"(assign m_axis_tuser = ).*;", idle_x, (tmp_path / "adaline.v").read_text()
+    )
+    (tmp_path / "adaline.v").write_text(text)
     assert count == 1
     assert_passes(tmp_path)
 
@@ -101,7 +105,8 @@ def test_reset_alone_suffices_where_registers_have_no_power_on_value(tmp_path, o
     [
         (r"(assign m_axis_weight_tdata = )", r"\g<1>16'hfffe & ", "FAIL: vector"),
         (r"(assign m_axis_tvalid = )", r"\1m_axis_tready & ", "no transfer|fell before"),
-        (r"(assign m_axis_tuser = ).*;", r"\1m_axis_tvalid ? 1'b0 : 1'bx;", "is X or Z"),
+        (r"(assign m_axis_tuser = ).*;", r"\g<1>1'bx;", "FAIL: vector"),
+        (r"(assign s_axis_tready = ).*;", r"\g<1>1'bx;", "is X or Z"),
         (r"(assign s_axis_tready = ).*;", r"\g<1>1'b0;", "FAIL"),
         (r"(?<!  )m_axis_tready", "1'b1", "FAIL: vector|fell before"),
     ],
