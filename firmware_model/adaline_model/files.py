@@ -84,14 +84,19 @@ def write_document(path: Path, kind: str, version: int, body: Mapping[str, Any])
 
 def read_json(path: Path) -> dict[str, Any]:
     try:
-        text = _TYPOGRAPHIC_MINUS.sub(lambda match: match[1] or b"-", path.read_bytes())
-        document = json.loads(text, object_pairs_hook=_without_repeats)
+        return parse_json(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def parse_json(content: bytes, name: str) -> dict[str, Any]:
+    try:
+        text = _TYPOGRAPHIC_MINUS.sub(lambda match: match[1] or b"-", content)
+        document = json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is cut short or is not JSON: {error}") from error
+        raise InputError(f"{name} is cut short or is not JSON: {error}") from error
     if not isinstance(document, dict):
-        raise InputError(f"{path} must hold one JSON object")
+        raise InputError(f"{name} must hold one JSON object")
     return document
 
 

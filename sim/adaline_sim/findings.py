@@ -29,7 +29,8 @@ def findings(run: Run) -> dict[str, list[str]]:
             encoding.input_names,
             class_names=(positive, negative),
             kind=run.element.geometry.term_kind,
-        ),
+        )
+        + plan.dataset.beside_the_verdict(),
         "Core": [core_words(run.element), *plan.sizing.reasons],
         "Prediction": [f"{prediction.kind}. {prediction.reason}"],
         "Training": [_training(run), *filter(None, [run.advice])],

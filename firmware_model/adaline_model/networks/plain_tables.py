@@ -100,7 +100,8 @@ def _places(table: Table, inputs: int, selection: Selection) -> tuple[list[int],
 
 def _identifies_rows(table: Table, place: int) -> bool:
     column = table.columns[place]
-    return bool(screening.identifies_rows(table, column, values_of(column)))
+    values = values_of(column)
+    return screening.identifies_rows(table, column, values) or screening.counts_rows(values)
 
 
 def _label(table: Table, place: int, selection: Selection) -> LabelCode:

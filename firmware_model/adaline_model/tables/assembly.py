@@ -2,17 +2,22 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from adaline_model.errors import InputError
-from adaline_model.tables import labels, matching
+from adaline_model.tables import labels, matching, one_hot
 from adaline_model.tables.cells import quoted
 from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import Encoding, LabelCode
 from adaline_model.tables.features import real_values
 from adaline_model.tables.fitting import fit
-from adaline_model.tables.inputs import encode
+from adaline_model.tables.inputs import encode, uncut
 from adaline_model.tables.selection import Selection
 from adaline_model.tables.split import Split
-from adaline_model.tables.table import Table
+from adaline_model.tables.table import Table, place_of_name
+
+# Up to this size the exact test on the values takes a few seconds at most.
+_MOST_VALUES, _MOST_COLUMNS = 2**19, 128
 
 
 def fitted(
@@ -27,12 +32,21 @@ def fitted(
     if table.logic:
         # The option has already chosen among the outputs.
         selection = replace(selection, label=None)
-    encoding, notes = fit(table, selection, many=multiclass, real=real, split=split)
-    found = matching.Match([code.place for code in encoding.columns], encoding.label.place, notes)
-    return _encoded(table, found, encoding, encoding.label)
+    table, encoding = fit(table, selection, many=multiclass, real=real, split=split)
+    found = matching.Match([code.place for code in encoding.columns], encoding.label.place)
+    data = _encoded(table, found, encoding, encoding.label)
+    width = len(encoding.columns)
+    if data.is_cut and width <= _MOST_COLUMNS and width * len(data.rows) <= _MOST_VALUES:
+        return replace(data, uncut=uncut(table.take(np.isin(table.rows, data.rows)), encoding))
+    return data
 
 
 def matched(table: Table, selection: Selection, encoding: Encoding, *, labelled: bool) -> Dataset:
+    if names := encoding.label.one_hot:
+        selection = replace(selection, label=None)
+        if table.label is None and (places := _one_hot_places(table, encoding)):
+            classes = names if encoding.named else ()
+            table = one_hot.with_joined(table, places, encoding.label_name, classes)
     label = matching.label_under(selection, encoding)
     found = matching.match(table, encoding, selection)
     if labelled and found.label is None:
@@ -41,6 +55,14 @@ def matched(table: Table, selection: Selection, encoding: Encoding, *, labelled:
             "If it has another name here, give --label"
         )
     return _encoded(table, found, encoding, label)
+
+
+def _one_hot_places(table: Table, encoding: Encoding) -> list[int]:
+    names, first = encoding.label.one_hot, encoding.label.place
+    if table.named and encoding.named:
+        found = [place for name in names if (place := place_of_name(table.names, name)) is not None]
+        return found if len(found) == len(names) else []
+    return list(range(first, first + len(names))) if len(table.columns) == encoding.width else []
 
 
 def _encoded(table: Table, found: matching.Match, encoding: Encoding, label: LabelCode) -> Dataset:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 MISSING = "?"
@@ -68,9 +69,12 @@ def long_forms(keys: Iterable[str]) -> dict[str, str]:
 def finder(values: Sequence[str]) -> Callable[[str], int | None]:
     """A function that gives the place of a cell among `values`, however it is spelled.
 
-    Among bits, 1 also finds yes and true, and so do y and t.
+    Values that differ only in spelling are found only as they are written. Among bits, 1 also
+    finds yes and true, and so do y and t.
     """
-    places = {key(value): place for place, value in enumerate(values)}
+    exact = {value: place for place, value in enumerate(values)}
+    uses = Counter(map(key, values))
+    places = {key(value): place for value, place in exact.items() if uses[key(value)] == 1}
     spelled_out = long_forms(places)
     if places.keys() <= {*_BITS, MISSING}:
         spelled_out = {short: word for forms in _SHORT_FORMS for short, word in forms.items()}
@@ -84,7 +88,9 @@ def finder(values: Sequence[str]) -> Callable[[str], int | None]:
         if bits and is_missing_number(cell):
             return places.get(MISSING)
         word = key(cell)
-        return places.get(word, bits.get(bit(spelled_out.get(word, word))))
+        if word not in places and (value := number(cell)) is not None:
+            word = number_text(value)
+        return exact.get(cell, places.get(word, bits.get(bit(spelled_out.get(word, word)))))
 
     return find
 

@@ -22,6 +22,7 @@ class Dataset:
 
     `classes` has places in `encoding.class_names`, and is None if the source has no labels.
     `rows` are the source's row numbers, and `notes` what a user should know about the reading.
+    `uncut` is `x` with numbers in place of their cuts, for a set that is small enough to test so.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Dataset:
     encoding: Encoding
     notes: tuple[str, ...] = ()
     written: tuple[Column, ...] = field(default=(), repr=False)
+    uncut: NDArray[np.float64] | None = field(default=None, repr=False)
 
     @property
     def known_classes(self) -> Integers:
@@ -57,11 +59,36 @@ class Dataset:
         """Real values exactly as the file writes them: 0.1 is one tenth."""
         return list(zip(*map(exact_values, self.written), strict=True))
 
+    @property
+    def is_cut(self) -> bool:
+        return any(column.cuts for column in self.encoding.columns)
+
+    @cached_property
+    def values_separable(self) -> bool | None:
+        """The exact verdict on the numbers before they were cut. None if there is no `uncut`."""
+        from adaline_model.separability.real import RealPatterns, decide_real
+
+        if self.uncut is None:
+            return None
+        return decide_real(RealPatterns(self.uncut.tolist(), self.labels)).separable
+
+    def beside_the_verdict(self) -> list[str]:
+        """What to say after a verdict on `patterns`, if that is one on cuts."""
+        if not self.is_cut:
+            return []
+        values = {
+            True: "The values as written are linearly separable.",
+            False: "The values as written are not linearly separable.",
+            None: "`adaline separability --real` tests the values as written.",
+        }[self.values_separable]
+        return [f"This verdict is on the cuts, which can make different rows equal. {values}"]
+
     def take(self, rows: Flags) -> "Dataset":
         return replace(
             self,
             x=self.x[rows],
             rows=self.rows[rows],
             classes=None if self.classes is None else self.classes[rows],
+            uncut=None if self.uncut is None else self.uncut[rows],
             written=tuple(column.take(rows) for column in self.written),
         )

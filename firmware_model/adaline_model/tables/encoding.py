@@ -10,7 +10,7 @@ from typing import Any
 
 from adaline_model.errors import InputError
 from adaline_model.limits import MAX_INPUTS, whole_number
-from adaline_model.tables.cells import MISSING, counted, key, listed, number_text
+from adaline_model.tables.cells import MISSING, counted, listed, number_text
 
 _COLUMNS_DESCRIBED = 6
 
@@ -73,7 +73,8 @@ class ColumnCode:
 class LabelCode:
     """Two `classes` are those of −1 and +1. With `Others.NEGATIVE` the first stands for the rest.
 
-    `rest` has the values that made up the rest in training, where they are few.
+    `rest` has the other values of training, where they are few. `one_hot` names the columns of a
+    label that is spread over several.
     """
 
     name: str
@@ -81,17 +82,22 @@ class LabelCode:
     classes: tuple[str, ...]
     others: Others = Others.REFUSED
     rest: tuple[str, ...] = ()
+    one_hot: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Encoding:
-    """`width` is the number of columns in the table, and `named` whether it named them."""
+    """`width` is the number of columns in the table, and `named` whether it named them.
+
+    With `ordered_bits`, a later number in a column of bits is 1 from 0.5 up. Without, it is unseen.
+    """
 
     columns: tuple[ColumnCode, ...]
     label: LabelCode
     width: int
     named: bool
     image_shape: tuple[int, int] | None = None
+    ordered_bits: bool = False
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
@@ -142,6 +148,7 @@ class Encoding:
             "width": self.width,
             "named": self.named,
             "image_shape": self.image_shape and list(self.image_shape),
+            **({"ordered_bits": True} if self.ordered_bits else {}),
         }
 
     @classmethod
@@ -155,6 +162,7 @@ class Encoding:
                 width=whole_number("its width", body["width"], 2, 2**31),
                 named=body["named"],
                 image_shape=None if shape is None else _shape(*shape),
+                ordered_bits=body.get("ordered_bits") is True,
             )
             encoding._check()
         except KeyError as error:
@@ -195,7 +203,7 @@ def _texts(what: str, values: Any) -> tuple[str, ...]:
         isinstance(values, list | tuple) and all(isinstance(value, str) for value in values),
         f"{what} must be text",
     )
-    _require(len(set(map(key, values))) == len(values), f"{what} must all differ")
+    _require(len(set(values)) == len(values), f"{what} must all differ")
     return tuple(values)
 
 
@@ -229,13 +237,16 @@ def _column(name: Any, place: Any, kind: Any, categories: Any = (), cuts: Any = 
     return code
 
 
-def _label(name: Any, place: Any, classes: Any, others: Any, rest: Any = ()) -> LabelCode:
+def _label(
+    name: Any, place: Any, classes: Any, others: Any, rest: Any = (), one_hot: Any = ()
+) -> LabelCode:
     code = LabelCode(
         name=_texts("the label's name", [name])[0],
         place=whole_number("the label's place", place, 0, 2**31),
         classes=_texts("the classes", classes),
         others=Others(others),
         rest=_texts("the rest", rest),
+        one_hot=_texts("the label's columns", one_hot),
     )
     two_needed = code.others is Others.NEGATIVE
     _require(

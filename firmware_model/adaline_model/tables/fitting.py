@@ -1,58 +1,66 @@
 """Choosing the encoding of a table from its own values."""
 
 import math
-from collections.abc import Iterator
-
-import numpy as np
+from dataclasses import replace
 
 from adaline_model.errors import InputError
 from adaline_model.limits import MAX_INPUTS, check_size
-from adaline_model.tables import cells, labels, screening
+from adaline_model.patterns import Integers
+from adaline_model.tables import cells, cuts, labels, one_hot, screening
 from adaline_model.tables.cells import MISSING, listed, quoted
-from adaline_model.tables.encoding import ColumnCode, Encoding, Kind
+from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
 from adaline_model.tables.selection import Selection, items
 from adaline_model.tables.split import Split
 from adaline_model.tables.table import Column, Table
 from adaline_model.tables.values import Values, values_of
 
-MOST_UNCUT_VALUES = 8
 _SMALLEST_IMAGE_SIDE = 8
 
 
 def fit(
     table: Table, selection: Selection, *, many: bool, real: bool, split: Split | None
-) -> tuple[Encoding, tuple[str, ...]]:
-    """`many` allows more than two classes, and `real` takes numbers as they are."""
+) -> tuple[Table, Encoding]:
+    """The table with its label in one column, and with notes; and its encoding.
+
+    `many` allows more than two classes, and `real` takes numbers as they are.
+    """
     if real and (selection.threshold is not None or selection.categorical):
         raise InputError("real values are not encoded; leave out --threshold and --categorical")
     ignored = table.places("--ignore", items(selection.ignore))
     categorical = table.places("--categorical", items(selection.categorical))
     kept = table.places("--keep", items(selection.keep)) | categorical
-    label_place = labels.label_place(table, selection, ignored)
-    label = labels.fit_label(table, label_place, selection, many=many)
-    classes = labels.classes_of(table, label_place, label)[0]
+    marked = (
+        replace(c, nominal=True) if p in categorical else c for p, c in enumerate(table.columns)
+    )
+    table = replace(table, columns=tuple(marked))
+    table, label, spread = _label(table, selection, ignored, kept, many)
+    classes = labels.classes_of(table, label.place, label)[0]
     chosen = classes != labels.LEFT_OUT
     if split:
         chosen[chosen.copy()] = ~split.held_out(classes[chosen], label.classes)
+    training, classes = table if chosen.all() else table.take(chosen), classes[chosen]
 
-    codes, notes = [], list(_label_notes(table, label_place, selection))
+    places = [place for place in range(len(table.columns)) if place not in {*ignored, *spread}]
+    threshold = None if table.logic else selection.threshold
+    is_image = threshold is not None and _is_image(table, places)
+    codes, merged = [], {}
     left_out: dict[str, list[str]] = {}
-    erased: list[str] = []
-    inputs = 0
-    threshold, has_pixels = None if table.logic else selection.threshold, _has_pixels(table)
-    for place, column in enumerate(table.columns):
-        if place == label_place or place in ignored:
-            continue
-        values = values_of(column)
+    for place in places:
+        column, values = table.columns[place], values_of(table.columns[place])
         if place not in categorical:
             screening.refuse_packed_cells(column, values)
-        if place not in kept and (reason := screening.identifies_rows(table, column, values)):
-            left_out.setdefault(f"as {reason} (--keep overrides this)", []).append(column.name)
+        if place not in kept and screening.identifies_rows(table, column, values):
+            left_out.setdefault("row identifiers (--keep overrides this)", []).append(column.name)
             continue
-        if not chosen.all():
-            values = values_of(column.take(chosen))
+        if place not in kept and len(places) > 1 and screening.counts_rows(values):
+            raise InputError(
+                f"{quoted(column.name)} counts up, and may number the rows or be an amount; give "
+                f"--ignore {place + 1} to leave it out, or --keep {place + 1} to make it an input"
+            )
+        if training is not table or (column.nominal and not real):
+            values = values_of(training.columns[place], as_written=column.nominal and not real)
         if len(values) == 1 and values.has_missing:
-            left_out.setdefault("as empty", []).append(column.name)
+            left_out.setdefault("empty", []).append(column.name)
             continue
         if real:
             code: ColumnCode | None = ColumnCode(name=column.name, place=place, kind=Kind.VALUE)
@@ -60,69 +68,102 @@ def fit(
             code = _by_category(column.name, place, values)
         else:
             if not column.nominal:
-                screening.refuse_stray_text(column.name, values, table.rows[chosen])
-            code = _code(column, place, values, _threshold(values, threshold, has_pixels))
-        if values.merged:
-            spellings = listed(list(map(quoted, values.merged)))
-            notes.append(f"In {column.name}, {spellings} are read as one value.")
-        if code is None:
-            left_out.setdefault("as constant", []).append(column.name)
-            continue
-        # A dim pixel at the edge of an image is rarely 1, and is no loss.
-        is_erased = code.cuts and _erases_bits(code.cuts[0], values)
-        if is_erased and 10 * values.counts[:2].min() > len(values.codes):
-            erased.append(column.name)
-        codes.append(code)
-        inputs += len(code.input_names)
+                screening.refuse_stray_text(column.name, values, training.rows)
+            is_flag = values.is_bits and len(values.numbers) == 2 and not is_image
+            code = _code(column, place, values, None if is_flag else threshold)
+        if values.merged and values.real_words and len(label.classes) > 2:
+            # No verdict can show that merging does no harm.
+            written = values_of(training.columns[place], as_written=True)
+            code = code if real else _by_category(column.name, place, written)
+        elif values.merged and not real and (values.real_words or threshold is None):
+            merged[place] = values
+        if code:
+            codes.append(code)
+        else:
+            left_out.setdefault("constant", []).append(column.name)
 
-    notes += [f"Left out {reason}: {listed(names)}." for reason, names in left_out.items()]
-    if erased:
-        notes.append(f"--threshold makes these columns of bits constant: {listed(erased)}.")
+    notes = [f"Left out as {reason}: {listed(names)}." for reason, names in left_out.items()]
     if not codes:
-        raise InputError(" ".join(["no column is left to be an input.", *notes]))
-    _check_inputs(codes, inputs, int(chosen.sum()))
-    if any(code.kind not in (Kind.BIT, Kind.PAIR, Kind.VALUE) for code in codes):
-        notes.append("The verdict depends on the encoding: it is about these ±1 inputs.")
+        advice = [str(screening.spelled_apart(table.names[p], v)) for p, v in merged.items()]
+        raise InputError(" ".join(["no column is left to be an input.", *notes, *advice[:1]]))
+    inputs = _checked_inputs(codes, len(classes))
     encoding = Encoding(
         columns=tuple(codes),
         label=label,
         width=len(table.columns),
         named=table.named,
         image_shape=_image_shape(table, codes, inputs),
+        ordered_bits=not real,
     )
-    return encoding, tuple(notes)
+    if len(label.classes) == 2 and not real:
+        if (
+            threshold is None
+            and (finer := cuts.fine_enough(training, encoding, classes)) != encoding
+        ):
+            notes.append("Seven cuts of each column did not separate the rows, so there are more.")
+            encoding = finer
+        _refuse_telling_spellings(training, encoding, classes, merged)
+    for place, values in {**merged, label.place: values_of(table.columns[label.place])}.items():
+        if values.merged and not table.columns[place].nominal:
+            spellings = listed(list(map(quoted, values.merged)))
+            notes.append(f"In {table.names[place]}, {spellings} are read as one value.")
+    return table.noting(*notes), encoding
 
 
-def _has_pixels(table: Table) -> bool:
-    """Whether the table may hold images: it is wide, and shades are more usual in it than bits."""
-    sizes = [len(column.spellings) for column in table.columns]
-    return len(sizes) > _SMALLEST_IMAGE_SIDE**2 and sum(size > 2 for size in sizes) > sizes.count(2)
+def _label(
+    table: Table, selection: Selection, ignored: set[int], kept: set[int], many: bool
+) -> tuple[Table, LabelCode, list[int]]:
+    """The table with its label in one column, the label, and the places that it had."""
+    places = labels.given_places(table, selection)
+    if both := ignored.intersection(places):
+        raise InputError(f"{quoted(table.names[min(both)])} is given to both --label and --ignore")
+    places = places or [labels.label_place(table, ignored, many=many)]
+    names = tuple(table.names[place] for place in places if len(places) > 1)
+    if names:
+        title = f"{names[0]} to {names[-1]}"
+        table = one_hot.with_joined(table, places, title, names if table.named else ())
+    else:
+        labels.refuse_part_of_label(table, places[0], ignored | kept)
+    label = labels.fit_label(table, places[0], selection, many=many)
+    return table, replace(label, one_hot=names), places
 
 
-def _threshold(values: Values, threshold: float | None, has_pixels: bool) -> float | None:
-    """The threshold, unless it would erase a bit. In an image, 0 and 1 are only dim pixels."""
-    if threshold is None or (_erases_bits(threshold, values) and not has_pixels):
-        return None
-    return threshold
+def _refuse_telling_spellings(
+    table: Table, encoding: Encoding, classes: Integers, merged: dict[int, Values]
+) -> None:
+    """Spellings count as one value only where the verdict is the same either way."""
+    if not merged or cuts.seems_separable(table, encoding, classes):
+        return
+    codes = {code.place: code for code in encoding.columns}
+    for place in merged:
+        written = values_of(table.columns[place], as_written=True)
+        codes[place] = _by_category(table.names[place], place, written) or codes[place]
+    apart = replace(encoding, columns=tuple(codes.values()), image_shape=None)
+    if cuts.seems_separable(table, apart, classes):
+        place, values = next(iter(merged.items()))
+        raise screening.spelled_apart(table.names[place], values)
 
 
-def _erases_bits(threshold: float, values: Values) -> bool:
-    numbers = values.numbers
-    return values.is_bits and len(numbers) == 2 and not numbers[0] < threshold <= numbers[1]
+def _is_image(table: Table, places: list[int]) -> bool:
+    """Whether 0 and 1 are dim pixels: the source says so, or has a nameless square with a blank."""
+    is_square = _square(len(places)) is not None and not table.named
+    return bool(table.image_shape) or (
+        is_square and any(table.columns[place].spellings.tolist() == ["0"] for place in places)
+    )
 
 
 def _code(column: Column, place: int, values: Values, threshold: float | None) -> ColumnCode | None:
     name = column.name
     missing = (MISSING,) * values.has_missing
     if values.is_numeric and threshold is not None and not column.nominal:
-        cuts: tuple[float, ...] = (float(threshold),)
+        at: tuple[float, ...] = (float(threshold),)
     elif values.is_bits and not missing:
         return ColumnCode(name=name, place=place, kind=Kind.BIT)
     elif values.is_numeric and len(values.numbers) > 1 and not (column.nominal or values.is_bits):
-        cuts = _cuts(values)
+        at = cuts.cuts_of(values)
     else:
         return _by_category(name, place, values)
-    return ColumnCode(name=name, place=place, kind=Kind.THRESHOLDS, cuts=cuts, categories=missing)
+    return ColumnCode(name=name, place=place, kind=Kind.THRESHOLDS, cuts=at, categories=missing)
 
 
 def _by_category(name: str, place: int, values: Values) -> ColumnCode | None:
@@ -137,32 +178,8 @@ def _by_category(name: str, place: int, values: Values) -> ColumnCode | None:
     return ColumnCode(name=name, place=place, kind=Kind.CATEGORIES, categories=names)
 
 
-def _cuts(values: Values) -> tuple[float, ...]:
-    """Cuts between all the numbers if they are few, and else just below each octile."""
-    numbers = values.numbers
-    above = np.arange(1, len(numbers))
-    if len(numbers) > MOST_UNCUT_VALUES:
-        reached = np.cumsum(values.counts[: len(numbers)])
-        octiles = np.searchsorted(reached, np.arange(1, 8) * reached[-1] // 8, side="right")
-        # Nothing lies below the smallest number, so its cut goes above it.
-        above = np.unique(np.maximum(octiles, 1))
-    return tuple(_between(float(numbers[place - 1]), float(numbers[place])) for place in above)
-
-
-def _between(low: float, high: float) -> float:
-    middle = float(f"{low / 2 + high / 2:.12g}")
-    return middle if low < middle <= high else high
-
-
-def _label_notes(table: Table, place: int, selection: Selection) -> Iterator[str]:
-    keys = list(map(cells.name_key, table.names))
-    if selection.label is None and keys[place] == "y" and "x" in keys and place < len(keys) - 1:
-        yield f"The label is y, by its name; give --label if it is {table.names[-1]}."
-    if merged := values_of(table.columns[place]).merged:
-        yield f"The labels {listed(list(map(quoted, merged)))} are read as one."
-
-
-def _check_inputs(codes: list[ColumnCode], inputs: int, rows: int) -> None:
+def _checked_inputs(codes: list[ColumnCode], rows: int) -> int:
+    inputs = sum(len(code.input_names) for code in codes)
     widest = max(codes, key=lambda code: len(code.input_names))
     if inputs > MAX_INPUTS and len(widest.input_names) > 1:
         raise InputError(
@@ -171,6 +188,7 @@ def _check_inputs(codes: list[ColumnCode], inputs: int, rows: int) -> None:
             "Leave columns out with --ignore, or give --threshold"
         )
     check_size(rows, inputs)
+    return inputs
 
 
 def _image_shape(table: Table, codes: list[ColumnCode], inputs: int) -> tuple[int, int] | None:
@@ -178,5 +196,9 @@ def _image_shape(table: Table, codes: list[ColumnCode], inputs: int) -> tuple[in
         return None
     if table.image_shape:
         return table.image_shape if math.prod(table.image_shape) == inputs else None
+    return _square(inputs)
+
+
+def _square(inputs: int) -> tuple[int, int] | None:
     side = math.isqrt(inputs)
     return (side, side) if side >= _SMALLEST_IMAGE_SIDE and side * side == inputs else None

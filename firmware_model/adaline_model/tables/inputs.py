@@ -11,7 +11,7 @@ from adaline_model.tables import cells
 from adaline_model.tables.cells import MISSING, counted, listed, quoted
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind
 from adaline_model.tables.table import Table
-from adaline_model.tables.values import Values, values_of
+from adaline_model.tables.values import Floats, Values, values_of
 
 _COLUMNS_REPORTED = 5
 
@@ -22,8 +22,10 @@ def encode(table: Table, places: Sequence[int], encoding: Encoding) -> tuple[Sig
     x = np.empty((len(table.rows), len(encoding.input_names)), np.int8)
     notes, start = [], 0
     for place, code in zip(places, encoding.columns, strict=True):
-        values = values_of(table.columns[place])
-        by_value, unseen = (_cut if code.cuts else _compare)(table, code, values)
+        values = values_of(table.columns[place], as_written=not code.cuts)
+        by_value, unseen = (
+            _cut(table, code, values) if code.cuts else _compare(code, values, encoding)
+        )
         signs = np.where(by_value, np.int8(1), np.int8(-1))
         x[:, start : start + signs.shape[1]] = signs[values.codes]
         start += signs.shape[1]
@@ -33,6 +35,21 @@ def encode(table: Table, places: Sequence[int], encoding: Encoding) -> tuple[Sig
         more = counted(len(notes) - _COLUMNS_REPORTED, "more column")
         notes[_COLUMNS_REPORTED:] = [f"There are unseen values in {more}."]
     return x, notes
+
+
+def uncut(table: Table, encoding: Encoding) -> Floats:
+    """The inputs of the table that `encoding` was fitted on, with numbers in place of cuts."""
+    parts = []
+    for code in encoding.columns:
+        values = values_of(table.columns[code.place], as_written=not code.cuts)
+        if code.cuts:
+            is_missing = np.arange(len(values)) >= len(values.numbers)
+            numbers = np.append(values.numbers, [0] * len(values.words))
+            by_value = np.c_[numbers, is_missing][:, : 1 + len(code.categories)]
+        else:
+            by_value = _compare(code, values, encoding)[0]
+        parts.append(by_value[values.codes])
+    return np.hstack(parts, dtype=np.float64)
 
 
 def refuse_words(table: Table, name: str, values: Values, way_out: str) -> None:
@@ -54,9 +71,12 @@ def _cut(table: Table, code: ColumnCode, values: Values) -> tuple[Flags, list[in
     return inputs, [] if code.categories else list(range(count, len(values)))
 
 
-def _compare(table: Table, code: ColumnCode, values: Values) -> tuple[Flags, list[int]]:
+def _compare(code: ColumnCode, values: Values, encoding: Encoding) -> tuple[Flags, list[int]]:
     categories = ("0", "1") if code.kind is Kind.BIT else code.categories
-    found = list(map(cells.finder(categories), values.names))
+    names = values.names
+    if encoding.ordered_bits and {*categories} - {MISSING} in ({"0", "1"}, {"-1", "1"}):
+        names = tuple(n if (x := cells.number(n)) is None else str(int(x >= 0.5)) for n in names)
+    found = list(map(cells.finder(categories), names))
     unseen = [place for place, where in enumerate(found) if where is None]
     if len(unseen) == len(values) and len(values) - values.has_missing > 1:
         raise InputError(

@@ -6,11 +6,12 @@ import numpy as np
 
 from adaline_model.errors import InputError
 from adaline_model.patterns import Integers
-from adaline_model.tables import cells
+from adaline_model.tables import cells, one_hot, screening
 from adaline_model.tables.cells import LABEL_NAMES, MISSING, counted, listed, quoted
 from adaline_model.tables.encoding import LabelCode, Others
+from adaline_model.tables.formats import LAYOUT
 from adaline_model.tables.selection import Selection, items
-from adaline_model.tables.table import Table, place_of
+from adaline_model.tables.table import Table, place_of, place_of_name
 from adaline_model.tables.values import Values, values_of
 
 LEFT_OUT = -1
@@ -29,29 +30,72 @@ def in_sign_order(first: str, second: str) -> tuple[str, str]:
     return (second, first) if negated or keys in _OPPOSITES else (first, second)
 
 
-def label_place(table: Table, selection: Selection, ignored: set[int]) -> int:
-    if selection.label is not None:
-        place = place_of(table.names, "--label", str(selection.label))
-        if place in ignored:
-            raise InputError(f"{quoted(table.names[place])} is given to both --label and --ignore")
-        return place
+def given_places(table: Table, selection: Selection) -> list[int]:
+    """The columns of --label: none, one, or those of a one-hot label."""
+    if (wanted := selection.label) is None:
+        return []
+    if place_of_name(table.names, str(wanted).removeprefix("=")) is not None:
+        return [place_of(table.names, "--label", str(wanted))]
+    return sorted(table.places("--label", items(str(wanted)) or [str(wanted)]))
+
+
+def label_place(table: Table, ignored: set[int], *, many: bool) -> int:
+    """The label's column, where no option gives it."""
     if table.label is not None:
         return table.label
+    if table.image_shape and not table.named:
+        raise InputError("these are images with no labels; give the file of labels with --labels")
+    if len(table.columns) == 1:
+        raise InputError(
+            f"only one column was found ({quoted(table.columns[0].cell(0))}), and {LAYOUT}; "
+            "if this is one, give --delimiter"
+        )
     usable = [place for place in range(len(table.columns)) if place not in ignored]
     if not usable:
         raise InputError("--ignore leaves no column")
     keys = {cells.name_key(table.columns[place].name): place for place in usable}
-    for name in LABEL_NAMES:
-        if name in keys:
-            if f"{name} (2)" in keys:
-                raise InputError(f"two columns are named {name}; choose one with --label NUMBER")
-            return keys[name]
-    return usable[-1]
+    *_, last_name = keys
+    usual = LABEL_NAMES[:-1] if "x" in keys and last_name != "x" else LABEL_NAMES
+    name = next((name for name in usual if name in keys), last_name)
+    if f"{name} (2)" in keys:
+        raise InputError(f"two columns are named {name}; choose one with --label NUMBER")
+    place, last = keys[name], table.columns[usable[-1]]
+    # After a first column named class, a last one named c or x9 is plainly an input.
+    is_input = place == usable[0] and (
+        name == "y" or len(last_name) == 1 or last_name[-1].isdigit()
+    )
+    is_sure = name == "label" or is_input
+    if place != usable[-1] and (not is_sure or last_name in (*usual, "x", "z")):
+        values = values_of(last)
+        if not values.has_missing and (len(values) == 2 or (many and values.words)):
+            raise InputError(
+                f"the label may be {quoted(table.names[place])}, by its name, or "
+                f"{quoted(last.name)}, as the last column; choose one with --label"
+            )
+    return place
+
+
+def refuse_part_of_label(table: Table, place: int, settled: set[int]) -> None:
+    """The other columns of a one-hot label would give the answer away."""
+    if table.label is not None or cells.name_key(table.names[place]) in LABEL_NAMES:
+        return
+    group = one_hot.around(table, place) if len(values_of(table.columns[place])) == 2 else ()
+    if set(group) - settled - {place} and not _is_function(table, place):
+        span = f"{min(group) + 1}-{max(group) + 1}"
+        raise InputError(
+            f"exactly one of the columns {span} is 1 in each row; give --label {span} if they "
+            f"are one label, or --keep {span} if all but {table.names[place]} are inputs"
+        )
 
 
 def fit_label(table: Table, place: int, selection: Selection, *, many: bool) -> LabelCode:
     """The classes of the label at `place`: two, or any number if `many`."""
-    name, values = table.columns[place].name, values_of(table.columns[place])
+    column = table.columns[place]
+    name, values = column.name, values_of(column, as_written=column.nominal)
+    if values.merged and (many or len(values) - values.has_missing != 2):
+        raise screening.spelled_apart(name, values)
+    if not table.named and not column.nominal:
+        screening.refuse_several_numbers(column, values)
     code = LabelCode(name=name, place=place, classes=())
     present = tuple(value for value in values.names if value != MISSING)
     positive = None
@@ -68,7 +112,9 @@ def fit_label(table: Table, place: int, selection: Selection, *, many: bool) -> 
             positive is None and _are_bits(classes) and cells.bit(classes[0])
         ):
             classes = classes[::-1]
-        return replace(code, classes=classes, others=Others.LEFT_OUT)
+        # A class that is left out must not pass for another spelling of one that is kept.
+        alike = (v for v in present if v not in classes and cells.key(v) in map(cells.key, classes))
+        return replace(code, classes=classes, others=Others.LEFT_OUT, rest=tuple(alike))
 
     if values.has_missing and positive is None and selection.label is None:
         raise _no_label(table, place, values, many)
@@ -93,10 +139,12 @@ def fit_label(table: Table, place: int, selection: Selection, *, many: bool) -> 
 
 def classes_of(table: Table, place: int, code: LabelCode) -> tuple[Integers, list[str]]:
     """The class of each row, or LEFT_OUT; and notes."""
-    values = values_of(table.columns[place])
+    values = values_of(table.columns[place], as_written=True)
     known = code.classes[1:] + code.rest if code.others is Others.NEGATIVE else code.classes
-    find = cells.finder(known)
-    found = [find(value) for value in values.names]
+    find = cells.finder(known + code.rest * (code.others is Others.LEFT_OUT))
+    found = [
+        where if (where := find(value)) in range(len(known)) else None for value in values.names
+    ]
     unknown = [index for index, where in enumerate(found) if where is None]
     names = listed([values.names[index] for index in unknown])
     notes = []
@@ -179,8 +227,6 @@ def _no_label(table: Table, place: int, values: Values, many: bool) -> InputErro
             row = table.rows[values.first_row(rarest)]
             message += f" Only row {row} has {quoted(values.names[rarest])}."
         message += " Set one against the rest with --positive, or pick two with --classes."
-        if all(" " in word for word in values.names) and not table.named:
-            message += " If spaces separate the columns, give --delimiter space."
     candidates = [
         column.name if column.name == f"column {index + 1}" else f"{column.name} ({index + 1})"
         for index, column in enumerate(table.columns)

@@ -11,6 +11,7 @@ import numpy as np
 from adaline_model.errors import InputError
 from adaline_model.tables.cells import counted, key, listed, number, quoted, tidy
 from adaline_model.tables.encoding import Encoding
+from adaline_model.tables.formats import LAYOUT
 from adaline_model.tables.header import continues_header, is_header, resembles_data
 from adaline_model.tables.notation import in_plain_notation
 from adaline_model.tables.selection import Selection
@@ -84,7 +85,21 @@ def table_from_rows(
     columns, remarks = _without_margins(columns, header)
     columns = in_plain_notation(columns, selection.decimal, commas_likely=commas_likely)
     table = table_of(name, columns, named=top.header is not None, notes=tuple(_notes(top, remarks)))
+    if not top.header and selection.header is None:
+        _refuse_counts(top.data[0], len(table.rows) - 1)
     return _without_totals(table)
+
+
+def _refuse_counts(first: Row, rows: int) -> None:
+    """Many programs start a file with its numbers of patterns, inputs and outputs."""
+    counts = [number(cell) or 0 for cell in first.cells]
+    are_whole = len(counts) <= 4 and all(count >= 1 and count % 1 == 0 for count in counts)
+    has_inputs = len(counts) in counts or len(counts) - 1 in counts
+    if are_whole and has_inputs and rows > 2 and (rows in counts or rows / 2 == counts[0]):
+        raise InputError(
+            f"line {first.line} ({listed(first.cells)}) may count the patterns and inputs; "
+            f"give --skip-rows {first.line} if it does, or --no-header if it is a pattern"
+        )
 
 
 def _filled(cells: Sequence[str]) -> int:
@@ -164,7 +179,8 @@ def _check_width(row: Row, width: int, ragged: bool) -> None:
     if _filled(row.cells) > width or (len(row.cells) < width and not ragged):
         raise InputError(
             f"line {row.line} has {counted(len(row.cells), 'cell')} ({listed(row.cells, 4)}) "
-            f"where the table has {width}; mend the line, or give --delimiter or --skip-rows"
+            f"where others have {width}, and {LAYOUT}; mend the line, or give --delimiter, "
+            "or --skip-rows for lines above the table"
         )
 
 

@@ -29,7 +29,7 @@ class _Frame(Protocol):
 
 
 Source: TypeAlias = (
-    str | os.PathLike[str] | Dataset | PatternSet | _Frame | ArrayLike | tuple[Any, ArrayLike]
+    str | os.PathLike[str] | Dataset | PatternSet | _Frame | ArrayLike | tuple[Any, Any]
 )
 
 _NOT_GIVEN = Selection()
@@ -45,6 +45,7 @@ def load(
 ) -> Dataset:
     """The labelled rows of a path, "-", an example, a hex truth table, or data in memory.
 
+    A pair is the patterns and their labels: two arrays, or two paths.
     `multiclass` allows more than two classes, and `real` takes numbers as they are, not as ±1
     inputs. An `encoding` settles both, and is applied unchanged.
     """

@@ -14,7 +14,7 @@ from adaline_model.tables.values import Values
 # Up to this many different numbers may be codes or grades. More are measurements.
 _FEW = 8
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:id|idx|index|key|row|no\.?|nr\.?|#|№|number|serial|unnamed: 0|id[ _.-].*"
+    r"(?i:id|idx|index|key|row|no\.?|nr\.?|#|№|number|serial|minterm|unnamed: 0|id[ _.-].*"
     r"|.*[ _.-](id|no\.?|nr\.?)|(row|sample|record|case|serial).*(number|num|id))|.*[a-z]I[dD]"
 )
 _QUANTITY = re.compile(r"[-+−]?[\d.,]+ ?([^\d\s.,-]{1,6})")
@@ -22,32 +22,39 @@ _SEVERAL_NUMBERS = re.compile(r"[\[(]? ?[-+]?[\d.]+([ ,;|]+[-+]?[\d.]+)+ ?[\])]?
 _DONT_CARES = {"-", "x", "*"}
 
 
-def identifies_rows(table: Table, column: Column, values: Values) -> str | None:
-    """What the column is, if it only tells the rows apart."""
+def identifies_rows(table: Table, column: Column, values: Values) -> bool:
+    """Whether the column is text that differs in nearly every row, or is named as an identifier."""
     rows = len(values.codes)
-    named = _IDENTIFIER_NAME.fullmatch(column.name)
+    # An index that was saved with no name stands first, in a table that names its other columns.
+    is_index = table.named and column.name == "column 1"
+    named = bool(_IDENTIFIER_NAME.fullmatch(column.name)) or is_index
     # A few repeats do not make a column of names a property of the rows.
     fewest = max(2 if named else 3, rows - rows // 10 - values.has_missing)
     if len(values) - values.has_missing < fewest or values.is_bits:
-        return None
+        return False
     if values.real_words:
-        measured = len(values.numbers) > len(values.real_words) or _unit(values)
-        return "row identifiers" if named or not measured else None
-    if (values.numbers % 1).any():
-        return None
-    numbers = values.numbers
-    if len(numbers) == rows:
-        in_order = (values.codes == np.arange(rows)).all()
-        span = float(numbers[-1]) - float(numbers[0]) + 1
-        from_start = rows > _FEW and numbers[0] in (0, 1)
-        if span == rows and ((in_order and numbers[0] >= 0) or from_start):
-            return "row numbers"
-        # Deleted rows leave gaps.
-        if in_order and from_start and span <= 2 * rows and column is table.columns[0]:
-            return "row numbers"
-    # An index that was saved with no name stands first, in a table that names its other columns.
-    is_index = table.named and column.name == "column 1" and len(numbers) == rows
-    return "row identifiers" if is_index or named else None
+        return named or not (len(values.numbers) > len(values.real_words) or _unit(values))
+    return named and not (values.numbers % 1).any()
+
+
+def counts_rows(values: Values) -> bool:
+    """Whether whole numbers go up by one, or many run from 0 or 1, shuffled or with gaps."""
+    numbers, rows = values.numbers, len(values.codes)
+    if len(numbers) != rows or rows < 3 or (numbers % 1).any() or numbers[0] < 0:
+        return False
+    in_order, span = bool((values.codes == np.arange(rows)).all()), numbers[-1] - numbers[0] + 1
+    from_start = rows > _FEW and numbers[0] <= 1
+    if span == rows:
+        return bool(in_order or from_start)
+    return bool(in_order and from_start and span <= 2 * rows)
+
+
+def spelled_apart(name: str, values: Values) -> InputError:
+    return InputError(
+        f"in {quoted(name)}, {' and '.join(map(quoted, values.merged[:2]))} may be one value or "
+        "two, and the answer depends on it; write them alike, or give the column to --categorical "
+        "to keep them apart"
+    )
 
 
 def _unit(values: Values) -> str | None:
@@ -59,15 +66,19 @@ def _unit(values: Values) -> str | None:
     return units.pop() if len(units) == 1 else None
 
 
-def refuse_packed_cells(column: Column, values: Values) -> None:
-    """Several inputs in one cell would get a category for each pattern, and always separate."""
+def refuse_several_numbers(column: Column, values: Values) -> None:
     words = values.real_words
     if len(words) > max(len(values.numbers), 1) and all(map(_SEVERAL_NUMBERS.fullmatch, words)):
         raise InputError(
             f"{quoted(column.name)} holds several numbers in a cell, such as {quoted(words[0])}; "
-            "give each a column, or give --delimiter. "
+            "give each a column, or name every separator, as in --delimiter comma+space. "
             "If they are codes, give the column to --categorical"
         )
+
+
+def refuse_packed_cells(column: Column, values: Values) -> None:
+    """Several inputs in one cell would get a category for each pattern, and always separate."""
+    refuse_several_numbers(column, values)
     if not re.fullmatch("[01]{2,}", first := column.cell(0).strip()) or len(values) < 2:
         return
     spellings = np.strings.strip(column.spellings)

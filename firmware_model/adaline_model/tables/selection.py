@@ -9,7 +9,7 @@ from numbers import Real
 from adaline_model.errors import InputError
 from adaline_model.limits import MAX_PATTERNS, whole_number
 
-FORMATS = ("csv", "arff", "xlsx", "numpy", "pla", "truth")
+FORMATS = ("csv", "arff", "xlsx", "numpy", "matlab", "idx", "pla", "truth")
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
@@ -51,11 +51,14 @@ class Selection:
         if self.skip_rows is not None:
             whole_number("--skip-rows", self.skip_rows, 0, MAX_PATTERNS)
         if self.delimiter is not None:
-            delimiter = {**DELIMITERS, "\\t": "\t"}.get(self.delimiter, self.delimiter)
-            if len(delimiter) != 1 or delimiter in '"\r\n':
+            names = self.delimiter.split("+") if len(self.delimiter) > 1 else [self.delimiter]
+            marks = [{**DELIMITERS, "\\t": "\t"}.get(name, name) for name in names]
+            if any(len(mark) != 1 or mark in '"\r\n' for mark in marks):
                 raise InputError(
-                    f"--delimiter must be one character, or one of {', '.join(DELIMITERS)}"
+                    f"--delimiter must be one character, one of {', '.join(DELIMITERS)}, "
+                    "or several as in comma+space"
                 )
+            delimiter = "+".join(marks)
             object.__setattr__(self, "delimiter", delimiter)
         if self.decimal is not None:
             object.__setattr__(self, "decimal", DECIMAL_MARKS.get(self.decimal, self.decimal))

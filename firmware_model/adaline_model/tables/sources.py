@@ -1,48 +1,32 @@
 """From a path, a name or an object to a table or a logic function."""
 
 import errno
+import gzip
 import io
 import os
 import re
 import sys
-from collections.abc import Iterator
+import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from adaline_model.errors import InputError
-from adaline_model.tables import examples
-from adaline_model.tables.cells import quoted
+from adaline_model.tables import examples, formats
+from adaline_model.tables.cells import number
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.readers import arrays, logic, pla
 from adaline_model.tables.readers.logic import Logic
 from adaline_model.tables.selection import Selection
-from adaline_model.tables.table import MAX_FILE_BYTES, Table
+from adaline_model.tables.table import MAX_FILE_BYTES, Column, Table, column_names, gather
+from adaline_model.text import encoding_of, lines_of
 
-_SUFFIXES = {
-    ".arff": "arff",
-    ".npy": "numpy",
-    ".npz": "numpy",
-    ".pla": "pla",
-    ".truth": "truth",
-    ".xlsm": "xlsx",
-    ".xlsx": "xlsx",
-}
-# Unicode and the Windows code pages. Rarer encodings would mostly be wrong guesses.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(f"cp{page}" for page in (*range(1250, 1259), 932, 949)),
-    *("gb18030", "big5"),
-)
-_NOT_READ = {
-    b"\x1f\x8b": "compressed with gzip; unpack it, or pipe it in as -",
-    b"\xfd7zXZ": "compressed with xz; unpack it, or pipe it in as -",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file; save it as xlsx or CSV",
-    b"PAR1\x15": "a Parquet file; save it as CSV",
-    b"%PDF-": "a PDF document; save its table as CSV",
-}
+_SUFFIXES = {".arff": "arff", ".pla": "pla", ".truth": "truth"}
 
 
 def name_of(source: object) -> str:
+    if isinstance(source, tuple) and source and isinstance(source[0], str | os.PathLike):
+        return name_of(source[0])
     if not isinstance(source, str | os.PathLike):
         return "data frame" if hasattr(source, "columns") else "array"
     text = os.fsdecode(source)
@@ -54,6 +38,8 @@ def name_of(source: object) -> str:
 def read(source: Any, selection: Selection, saved: Encoding | None = None) -> Table | Logic:
     """A `saved` encoding helps to tell the header from data."""
     name = name_of(source)
+    if isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], str | os.PathLike):
+        return _with_label_file(read(source[0], selection, saved), source[1])
     if not isinstance(source, str | os.PathLike):
         return arrays.from_object(name, source)
     text = os.fsdecode(source)
@@ -78,8 +64,31 @@ def read(source: Any, selection: Selection, saved: Encoding | None = None) -> Ta
         ) from error
     except ValueError as error:
         raise InputError(f"this is not a file name: {error}") from error
-    kind = selection.format or _SUFFIXES.get(Path(text).suffix.lower())
+    kind = selection.format or _SUFFIXES.get(Path(text.lower().removesuffix(".gz")).suffix)
     return _from_bytes(name, content, kind, selection, saved)
+
+
+def _with_label_file(patterns: Table | Logic, source: str | os.PathLike[str]) -> Table:
+    if isinstance(patterns, Logic) or patterns.label is not None:
+        raise InputError("this has labels of its own; leave out the file of labels")
+    try:
+        labels = read(source, Selection(header=False))
+        if isinstance(labels, Logic):
+            raise InputError("write one label on each line")
+        columns, named, rows = list(labels.columns), labels.named, len(patterns.rows)
+        first = [column.cell(0) for column in columns]
+        if len(labels.rows) == 1 < rows:
+            columns = gather([""], ([cell] for cell in first))
+        elif len(labels.rows) == rows + 1 and all(map(_starts_with_name, columns)):
+            titled = zip(labels.take(slice(1, None)).columns, column_names(first), strict=True)
+            columns, named = [replace(column, name=title) for column, title in titled], True
+        return arrays.with_labels(patterns, columns, named=named)
+    except InputError as error:
+        raise InputError(f"the labels in {name_of(source)}: {error}") from error
+
+
+def _starts_with_name(column: Column) -> bool:
+    return number(column.cell(0)) is None and column.codes[0] not in column.codes[1:]
 
 
 def _is_hex(text: str) -> bool:
@@ -103,18 +112,27 @@ def _from_bytes(
     name: str, content: bytes, kind: str | None, selection: Selection, saved: Encoding | None
 ) -> Table | Logic:
     # Each reader's library is imported only when its kind of file comes.
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = _limited(gzip.GzipFile(fileobj=io.BytesIO(content)))
+        except (EOFError, OSError, zlib.error) as error:
+            raise InputError(f"this gzip file is cut short or damaged ({error})") from error
     if not content:
         raise InputError("the file is empty")
-    kind = kind or _binary_kind(content)
-    if kind == "numpy":
-        return arrays.read(name, content)
+    kind = kind or formats.binary_format(content)
+    if kind in ("numpy", "matlab", "idx"):
+        return arrays.read(name, content, kind)
     if kind == "xlsx":
         from adaline_model.tables.readers import spreadsheets
 
         return spreadsheets.read(name, content, selection, saved)
-    encoding = selection.text_encoding or _encoding(content)
-    kind = kind or _text_kind(_lines(content, encoding))
-    lines = _lines(content, encoding)
+    if not (encoding := selection.text_encoding or encoding_of(content)):
+        raise InputError(
+            "this is in no known format, and may not be text; save its table as CSV, or give "
+            "--text-encoding if it is text"
+        )
+    kind = kind or formats.text_format(lines_of(content, encoding))
+    lines = lines_of(content, encoding)
     if kind == "pla":
         return pla.read(name, lines)
     if kind == "truth":
@@ -122,56 +140,7 @@ def _from_bytes(
     if kind == "arff":
         from adaline_model.tables.readers import attribute_files
 
-        return attribute_files.read(name, lambda: _lines(content, encoding))
+        return attribute_files.read(name, lambda: lines_of(content, encoding))
     from adaline_model.tables.readers import delimited
 
-    return delimited.read(name, lambda: _lines(content, encoding), selection, saved)
-
-
-def _binary_kind(content: bytes) -> str | None:
-    for magic, what in _NOT_READ.items():
-        if content.startswith(magic):
-            raise InputError(f"this is {what}")
-    if content.startswith(b"\x93NUMPY"):
-        return "numpy"
-    if content.startswith(b"PK\x03\x04"):
-        return "numpy" if b".npy" in content[:200] else "xlsx"
-    return None
-
-
-def _text_kind(lines: Iterator[str]) -> str:
-    """The format that the first lines with no comment on them show."""
-    filled = (line for line in map(str.strip, lines) if line[:1] not in ("", "#", "%"))
-    first, second = next(filled, ""), next(filled, "")
-    if re.match(r"@relation\b", first, re.IGNORECASE):
-        return "arff"
-    if re.match(r"\.(i|o|type|mv|model|ilb|ob|p)\s", first) or re.match(r"\.i \d", second):
-        return "pla"
-    if re.match(r'\{\s*("|$)|\[\s*([\[{]|$)|<[?!a-z][^>]*>\s*(<|$)', first):
-        raise InputError(f"this looks like JSON or markup ({quoted(first)}); save it as CSV")
-    # Several lines of bits could as well be patterns as truth tables, so they need --format.
-    return "truth" if re.fullmatch("[01]{4,}", first) and not second else "csv"
-
-
-def _encoding(content: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
-        raise InputError(
-            "this holds control characters, and may not be text; if it is, give --text-encoding"
-        )
-    return found["encoding"]
-
-
-def _lines(content: bytes, encoding: str) -> Iterator[str]:
-    """The lines, whatever ends them."""
-    try:
-        text = io.TextIOWrapper(io.BytesIO(content), encoding)
-        yield text.readline().removeprefix("\ufeff")
-        # DOS ends a file with Ctrl-Z.
-        yield from filter("\x1a".__ne__, text)
-    except LookupError as error:
-        raise InputError(f"--text-encoding: {quoted(encoding)} is not a text encoding") from error
-    except UnicodeError as error:
-        raise InputError(f"this is not {encoding} text ({error}); give --text-encoding") from error
+    return delimited.read(name, lambda: lines_of(content, encoding), selection, saved)

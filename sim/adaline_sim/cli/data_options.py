@@ -3,7 +3,7 @@
 import click
 
 from adaline_model.tables.selection import DECIMAL_MARKS, FORMATS, Selection, items
-from adaline_sim.cli.options import Command, Decorator, bundle
+from adaline_sim.cli.options import Command, Decorator, bundle, labels
 
 
 def _list_option(name: str, metavar: str, text: str) -> Decorator:
@@ -23,14 +23,15 @@ selection_options = bundle(
     click.option(
         "--label",
         metavar="COLUMN",
-        help="The label column, or the output of a logic file: a name, or a number from 1.  "
+        help="The label column, or the output of a logic file: a name, or a number from 1. "
+        "Several, as in 257-266, are one-hot.  "
         "[default: one named label, class, target or y, else the last]",
     ),
     click.option("--positive", metavar="VALUE", help="The label that is +1, against the rest."),
     _list_option("--classes", "A,B", "Keep only these classes; A is −1 and B is +1."),
     _list_option("--ignore", "COLUMNS", "Columns to leave out, such as id,258-266."),
     _list_option("--keep", "COLUMNS", "Columns to use although they look like identifiers."),
-    _list_option("--categorical", "COLUMNS", "Columns whose numbers are codes, not amounts."),
+    _list_option("--categorical", "COLUMNS", "Columns of codes: each spelling is a category."),
     click.option(
         "--threshold",
         type=float,
@@ -43,7 +44,9 @@ selection_options = bundle(
     ),
     click.option("--skip-rows", type=int, metavar="N", help="Lines above the table."),
     click.option(
-        "--delimiter", metavar="CHAR", help="A character, or comma, semicolon, tab, space or pipe."
+        "--delimiter",
+        metavar="CHAR",
+        help="A character, or comma, semicolon, tab, space or pipe; or several, as in comma+space.",
     ),
     click.option("--decimal", type=click.Choice(list(DECIMAL_MARKS)), help="The decimal mark."),
     click.option("--text-encoding", metavar="NAME", help="Such as utf-8 or cp1252."),
@@ -55,4 +58,4 @@ selection_options = bundle(
 
 def data_options(command: Command) -> Command:
     """Pass `data`, as `tables.loading.load` takes it, and `selection` to a command."""
-    return click.argument("data")(selection_options(command))
+    return click.argument("data")(labels(selection_options(command)))

@@ -18,6 +18,7 @@ _TABLE_ROWS = 64
 
 @click.command()
 @click.argument("data", required=False)
+@options.labels
 @selection_options
 @options.start_from
 @options.stages

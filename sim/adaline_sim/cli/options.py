@@ -34,6 +34,33 @@ def bundle(name: str, kind: type[Any], *options: Decorator) -> Decorator:
     return decorate
 
 
+def with_labels(name: str, option: str, text: str) -> Decorator:
+    """An option for a file of labels. If it is given, `name` becomes the pair of files."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def paired(**given: Any) -> Any:
+            if (labels := given.pop(f"{name}_labels")) is not None:
+                if given[name] is None:
+                    raise click.UsageError(f"{option} needs the file of patterns too.")
+                given[name] = given[name], labels
+            return command(**given)
+
+        return click.option(option, f"{name}_labels", metavar="FILE", help=text)(paired)
+
+    return decorate
+
+
+labels = with_labels("data", "--labels", "The labels, if DATA holds only the inputs.")
+
+
+def test(command: Command) -> Command:
+    labelled = with_labels("test", "--test-labels", "The labels of the --test file.")(command)
+    return click.option("--test", metavar="FILE", help="Then recognise this held-out file.")(
+        labelled
+    )
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 engine = click.option(
     "--engine",
@@ -54,7 +81,6 @@ start_from = click.option(
     metavar="SAVED",
     help="Start from what --out saved.",
 )
-test = click.option("--test", metavar="FILE", help="Then recognise this held-out file.")
 vcd = click.option("--vcd", type=FILE, metavar="FILE", help="Write a waveform.")
 report = click.option("--report", type=FILE, metavar="FILE", help="Write a page of HTML.")
 inputs = click.option("--inputs", type=int, metavar="N", help="The number of ±1 inputs.")

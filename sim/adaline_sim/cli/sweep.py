@@ -40,7 +40,7 @@ _grid = options.bundle(
 @_grid
 @options.epochs
 @options.engine
-@click.option("--test", metavar="FILE", help="Judge accuracy on this held-out file.")
+@options.test
 @click.option("--synth", is_flag=True, help="Also measure logic cells and clock rate.")
 @click.option(
     "--device", type=click.Choice(list(PLACED_DEVICES)), help="For --synth.  [default: hx8k]"

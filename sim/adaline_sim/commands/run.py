@@ -131,6 +131,7 @@ class Run:
         summary = {
             **element_summary(self.element),
             "separable": plan.verdict.separable,
+            "values_separable": plan.dataset.values_separable,
             "prediction": prediction.kind,
             "prediction_cause": prediction.cause,
             "update_bound": prediction.update_bound,

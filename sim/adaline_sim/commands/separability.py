@@ -17,7 +17,7 @@ from adaline_model.separability.solution_set import SolutionSet, WeightRange
 from adaline_model.separability.verdict import Verdict, decide
 from adaline_model.separability.words import describe
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.loading import Source, load, load_outputs
+from adaline_model.tables.loading import Dataset, Source, load, load_outputs
 from adaline_model.tables.selection import Selection
 from adaline_model.terms import term_kind
 from adaline_sim.commands.separability_questions import Questions
@@ -42,8 +42,7 @@ class Answer:
     `violated_rows` are those that the weights in the question do not get right.
     """
 
-    encoding: Encoding
-    notes: tuple[str, ...]
+    data: Dataset
     patterns: PatternSet | RealPatterns
     questions: Questions
     verdict: Verdict
@@ -55,6 +54,14 @@ class Answer:
     ranges: Sequence[WeightRange] | None = None
     drawn: Sequence[tuple[int, ...]] | None = None
     violated_rows: tuple[int, ...] | None = None
+
+    @property
+    def encoding(self) -> Encoding:
+        return self.data.encoding
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.data.notes
 
     @property
     def agrees(self) -> bool:
@@ -76,13 +83,16 @@ class Answer:
 
     def words(self, *, advice: bool = True) -> list[str]:
         negative, positive = self.encoding.class_names
-        return describe(
-            self.patterns,
-            self.verdict,
-            self.encoding.input_names,
-            class_names=(positive, negative),
-            kind=term_kind(self.questions.quadratic),
-            advice=advice,
+        return (
+            describe(
+                self.patterns,
+                self.verdict,
+                self.encoding.input_names,
+                class_names=(positive, negative),
+                kind=term_kind(self.questions.quadratic),
+                advice=advice,
+            )
+            + self.data.beside_the_verdict()
         )
 
     def summary(self) -> dict[str, Any]:
@@ -92,6 +102,7 @@ class Answer:
             "inputs": len(self.encoding.input_names),
             "patterns": len(self.patterns),
             "separable": self.verdict.separable,
+            "values_separable": self.data.values_separable,
             "weights": self.weights,
             "multipliers": {str(row): value for row, value in multipliers.items()} or None,
             "terms": self.term_names,
@@ -148,25 +159,22 @@ def separability(
     progress: Progress = silent,
 ) -> Separability:
     """Test `data`, which is anything that `tables.loading.load` takes, and answer `questions`."""
-    sets: list[tuple[PatternSet | RealPatterns, Encoding, tuple[str, ...]]]
+    sets: list[tuple[PatternSet | RealPatterns, Dataset]]
     if questions.real:
         features = load(data, selection, real=True)
         check_real_size(*features.x.shape)
         exact = RealPatterns(features.exact, features.labels, features.rows)
-        name, sets = features.name, [(exact, features.encoding, features.notes)]
+        sets = [(exact, features)]
     else:
-        datasets = load_outputs(data, selection)
-        name, sets = datasets[0].name, [(d.patterns, d.encoding, d.notes) for d in datasets]
+        sets = [(dataset.patterns, dataset) for dataset in load_outputs(data, selection)]
     effort = Effort.within(questions.seconds).shared(len(sets))
     answers = []
-    for patterns, encoding, notes in sets:
+    for patterns, dataset in sets:
         terms = patterns.terms(quadratic=questions.quadratic)
-        progress(
-            f"Testing {encoding.label_name}: {len(terms):,} patterns of {terms.inputs:,} terms"
-        )
+        label = dataset.encoding.label_name
+        progress(f"Testing {label}: {len(terms):,} patterns of {terms.inputs:,} terms")
         answer = Answer(
-            encoding=encoding,
-            notes=notes,
+            data=dataset,
             patterns=terms,
             questions=questions,
             verdict=decide(terms) if isinstance(terms, PatternSet) else decide_real(terms),
@@ -175,7 +183,7 @@ def separability(
         if isinstance(terms, PatternSet):
             answer = _explored(answer, terms, effort, progress)
         answers.append(answer)
-    return Separability(name=name, answers=tuple(answers))
+    return Separability(name=answers[0].data.name, answers=tuple(answers))
 
 
 def _second_opinion(patterns: PatternSet | RealPatterns, questions: Questions) -> SecondOpinion:

@@ -54,6 +54,9 @@ def reproduction(
 ) -> Reproduction:
     """`options` are named as in Python. True is a flag; None and False are left out."""
     given = {"data": data, **_selected(selection), **options}
+    for name, option in (("data", "labels"), ("test", "test_labels")):
+        if isinstance(pair := given.get(name), tuple) and isinstance(pair[1], str | os.PathLike):
+            given[name], given[option] = pair
     notes = []
     for name, stand_in in _STAND_INS.items():
         source = given.get(name)

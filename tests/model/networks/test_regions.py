@@ -222,7 +222,7 @@ def test_a_file_as_editors_save_it(tmp_path, encoding):
         ("x >= 0\n" * 2049, "past the limit of 2,048"),
         ('{"type": "Point", "coordinates": [0, 0]}', "the geometry is not a GeoJSON Polygon"),
         (
-            '{"type": "FeatureCollection", "features": [{"type": "Feature", "geometry": null}]}',
+            '{"type": "FeatureCollection", "features": [{"type": "Feature", "geometry": 5}]}',
             r"features\[0\].geometry is not",
         ),
         ('{"type": "Polygon", "coordinates": [[0, 0], [1, 0], [0, 1]]}', "three or more corners"),
@@ -235,3 +235,10 @@ def test_a_bad_region_gets_a_located_error(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         region = load_region(tmp_path / "r.txt")
         network_of(region, Window.around(region).input_format(None, None))
+
+
+def test_a_feature_with_no_geometry_is_passed_over():
+    triangle = {"type": "Polygon", "coordinates": [[[0, 0], [4, 0], [0, 4]]]}
+    features = [{"type": "Feature", "geometry": geometry} for geometry in (None, triangle)]
+    [part] = from_geojson({"type": "FeatureCollection", "features": features}).parts
+    assert part.sides == 3

@@ -49,7 +49,7 @@ WITH_HEADER = {
     "trailing separators below the header": text([HEADER]) + text(ROWS, end=",\n"),
     "a remark": text(end=",\n").replace("bad,", "bad,check this", 1),
     "two files joined": text([HEADER, *ROWS[:3], HEADER, *ROWS[3:]]),
-    "letter case": CLEAN.replace("red", "RED", 1).replace("good", "Good", 1),
+    "letter case": CLEAN.replace("green", "GREEN").replace("good", "Good", 1),
     "full stop": CLEAN.replace("good", "good.", 1),
     "1.0 and +1": CLEAN.replace(",1,", ",1.0,", 1).replace(",1,", ",+1,", 1),
     "yes and true": CLEAN.replace(",1,", ",Yes,", 1).replace(",0,", ",FALSE,"),
@@ -132,12 +132,12 @@ def test_a_header_that_looks_like_data_is_reported(read):
         ("400,450,500,1\n0.1,0.2,0.3,0\n0.2,0.1,0.4,1\n0.5,0.3,0.1,0\n", "--header or --no-header"),
         ("0,1,2\n0.5,1.2,0\n-0.3,0.7,1\n1.5,0.1,2\n", "--header or --no-header"),
         ("1,2,3,kind\n1,2,3,a\n2,1,4,b\n5,3,1,a\n3,3,3,b\n", "--header or --no-header"),
-        ("1,5 1\n0,5 0\n2,5 1\n0,5 0\n", "line 3 .* decimal commas; give --delimiter space"),
+        ("1,5 1\n0,5 0\n2,5 1\n0,5 0\n", "line 3 .* two ways; .*comma.space.* --decimal comma"),
         ("a;y\n1,234;0\n987;1\n", 'row 1, "a": "1,234" is 1234 .* 1.234 .* --decimal'),
         ("a;y\n1.234;0\n987;1\n", "--decimal"),
         ("a\n1\n0\n", "only one column"),
         ('[\n {"a": 1}\n]', "JSON"),
-        (b"\x1f\x8b\x08\x00", "gzip"),
+        (b"\x1f\x8b\x08\x00", "gzip file is cut short"),
         (bytes(range(256)), "may not be text"),
     ],
 )
@@ -177,4 +177,4 @@ def test_a_cell_may_hold_a_line_break(read):
 def test_decimal_commas_between_spaces(read):
     rows = "1,0 1,0 no\n0,0 1,0 yes\n0,0 0,0 no\n0,0 1,0 yes\n"
     expected = ["11 0", "01 1", "00 0", "01 1"]
-    assert shown(read("a b kind\n" + rows)) == shown(read(rows, delimiter="space")) == expected
+    assert shown(read("a b kind\n" + rows)) == shown(read(rows, decimal="comma")) == expected

@@ -52,7 +52,6 @@ def test_an_empty_cell_is_the_same_as_a_question_mark(read):
 def test_many_numbers_are_cut_at_their_octiles(read):
     data = read(table(np.arange(16)[::-1] / 2))
     assert data.encoding.columns[0].cuts == (0.75, 1.75, 2.75, 3.75, 4.75, 5.75, 6.75)
-    assert noted(data, "depends on the encoding")
 
 
 def test_equal_octiles_give_one_cut_and_it_divides_the_rows(read):
@@ -75,33 +74,29 @@ def test_a_threshold_for_one_column_leaves_many_flags_as_they_are():
     assert ((data.patterns.x > 0) == np.c_[flags, ages >= 40]).all()
 
 
-def test_a_column_that_varies_only_in_letter_case_says_so(read):
-    assert noted(read(table("AaAa")), '"A", "a" are read as one value')
-
-
 def test_in_an_image_a_pixel_of_zeros_and_ones_is_dim():
     pixels = np.random.default_rng(0).integers(0, 17, (30, 64))
-    pixels[:, 0], pixels[:, 1] = np.arange(30) == 4, np.arange(30) % 2
-    data = load((pixels, np.arange(30) % 2), Selection(threshold=8))
-    assert (data.patterns.x == np.where(pixels >= 8, 1, -1)).all()
-    assert data.encoding.image_shape == (8, 8)
-    assert noted(data, "constant: x2.")
-    assert len(data.encoding.describe()) == 2
+    pixels[:, 1] = labels = np.arange(30) % 2
+
+    def inputs(x):
+        return load((x, labels), Selection(threshold=8)).x > 0
+
+    assert (inputs(pixels)[:, 1] == labels).all()
+    assert (inputs(pixels.reshape(30, 8, 8)) == (pixels >= 8)).all()
+    pixels[:, 0] = 0
+    assert (inputs(pixels) == (pixels >= 8)).all()
 
 
 @pytest.mark.parametrize(
     ("name", "values", "left_out"),
     [
-        ("a", [1, 2, 3, 4], True),
-        ("a", [1001, 1002, 1003], True),
-        ("a", [3, 9, 0, 5, 1, 8, 2, 7, 4, 6], True),
+        ("row", [1, 2, 3, 4], True),
         ("a", ["ann", "bo", "cy"], True),
         ("a", [*(f"name {n}" for n in range(19)), "name 0"], True),
         ("a", [10**18 + 3, 10**18, 10**18 + 1], True),
         ("patient_id", [17, 4, 230], True),
         ("PassengerId", [17, 4, 230], True),
         ("id", [17, 4], True),
-        ("a", [1, 2, 3, 5, 6, 7, 8, 11, 12, 13], True),
         ("a", [1, 2, 4, 8, 16, 32, 64, 128, 256, 512], False),
         ("acid", [17, 4, 230], False),
         ("a", [3, 1, 2], False),
@@ -113,6 +108,16 @@ def test_identifiers_and_row_numbers_are_left_out(read, name, values, left_out):
     data = read(table(values, name))
     assert (data.encoding.input_names == ("other",)) == left_out == noted(data, "Left out as row")
     assert len(read(table(values, name), keep=name).encoding.input_names) > 1
+
+
+@pytest.mark.parametrize(
+    "values", [[1001, 1002, 1003], [3, 9, 0, 5, 1, 8, 2, 7, 4, 6], [1, 2, 3, 5, 6, 7, 8, 11, 12]]
+)
+def test_numbers_that_count_up_may_be_amounts(read, values):
+    with pytest.raises(InputError, match=r"--ignore 1 .* --keep 1"):
+        read(table(values))
+    assert read(table(values), ignore=1).encoding.input_names == ("other",)
+    assert read(table(values), keep=1).encoding.columns[0].cuts
 
 
 @pytest.mark.parametrize(
@@ -192,7 +197,10 @@ def test_many_classes(saved):
 
 def test_a_whole_truth_table_may_be_constant(read):
     assert shown(read("a,y\n0,1\n1,1\n")) == ["0 1", "1 1"]
-    assert shown(read("m,a,b,y\n0,0,0,0\n1,1,0,0\n2,0,1,0\n3,1,1,0\n"))[1:3] == ["10 0", "01 0"]
+    assert shown(read("minterm,a,b,y\n0,0,0,0\n1,1,0,0\n2,0,1,0\n3,1,1,0\n"))[1:3] == [
+        "10 0",
+        "01 0",
+    ]
 
 
 def test_ranges_of_columns(read):

@@ -1,6 +1,10 @@
 """ARFF, workbooks, numpy files, standard input, and data in memory."""
 
+import bz2
+import gzip
 import io
+import lzma
+import pickle
 import sys
 
 import numpy as np
@@ -8,6 +12,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.io import savemat
 
 from adaline_model.errors import InputError
 from adaline_model.tables.loading import load
@@ -23,6 +28,7 @@ from tests.model.tables.samples import (
     text,
     workbook,
 )
+from tests.support import CASES
 
 TYPED = [[float(height), colour, ripe == "1", label] for height, colour, ripe, label in ROWS]
 FRAME = pd.DataFrame(TYPED, columns=HEADER)
@@ -41,7 +47,32 @@ FILES = {
     "t.npy": numpy_file(np.save, np.array(ROWS)),
     "records.npy": numpy_file(np.save, np.rec.fromrecords(TYPED, names=HEADER)),
     "t.csv": text(),
+    "text under another name.xls": text(delimiter="\t"),
+    "t.csv.gz": gzip.compress(text().encode()),
+    "t.arff.gz": gzip.compress(ARFF.encode()),
+    "t.xls": (CASES / "harvest.xls").read_bytes(),
+    "t.mat": numpy_file(savemat, {"harvest": np.array(ROWS, object)}),
+    "range.arff": ARFF.replace("numeric", "integer [-3,1201]"),
+    "data in tabs.arff": ARFF.replace(text(ROWS), text(ROWS, "\t")),
+    "comments.arff": ARFF.replace("\n", " % it's {so}, 100%\n"),
+    "weights.arff": ARFF.replace("good\n", "good,{2.5}\n").replace("bad\n", "bad {3}\n"),
+    "spaces.arff": ARFF.replace("ripe {0, 1}", "ripe{0 1}").replace("red", "'r e%d'"),
 }
+FILES["strict.xlsx"] = edited(
+    FILES["t.xlsx"],
+    rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006",
+    rb"purl.oclc.org/ooxml/\1",
+)
+MERGED_ODS = edited(
+    (CASES / "misread" / "calc.ods").read_bytes(),
+    b"<table:table-cell ",
+    b'<table:table-cell table:number-columns-spanned="1" table:number-rows-spanned="2" ',
+)
+
+
+def idx(array, code=0x08, kind="u1"):
+    shape = np.array(array.shape, ">u4").tobytes()
+    return bytes([0, 0, code, array.ndim]) + shape + array.astype(kind).tobytes()
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -56,7 +87,7 @@ def test_a_file_by_its_name_by_its_content_and_on_standard_input(read, monkeypat
 
 def test_sparse_arff_and_declared_categories(read):
     content = "@relation r\n@attribute a {1,2,3}\n@attribute y {0,1}\n@data\n"
-    data = read(content + "{1 1}\n{0 3}\n{0 2}\n{0 2,1 1}\n")
+    data = read(content + "{1 1}\n{0 3}, {5}\n{0 2}\n{0 2,1 1} % so\n")
     assert shown(data) == ["100 1", "001 0", "010 0", "010 1"]
 
 
@@ -121,6 +152,77 @@ def test_a_pair_with_one_input_is_not_two_rows():
     assert shown(load((np.array([2, 2, 5]), [0, 1, 1]))) == ["0 0", "0 1", "1 1"]
 
 
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"X": X, "y": Y, "notes": "none"},
+        {"X": sparse.csc_array(X.astype(float)), "y": Y[:, None]},
+        {"P": X.T, "T": Y},
+        {"P": X.T, "T": np.eye(2)[Y].T},
+        {"species": np.array(["a", "b"], object)[Y], "meas": X},
+    ],
+    ids=["rows", "sparse", "columns", "one-hot", "words"],
+)
+def test_matlab(read, arrays):
+    assert shown(read(numpy_file(savemat, arrays))) == OF_X_AND_Y
+
+
+def test_a_square_matlab_array_is_not_guessed_at(read):
+    with pytest.raises(InputError, match="rows or columns may be the patterns"):
+        read(numpy_file(savemat, {"P": np.eye(4), "T": Y}))
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    ["0 0\n0 1\n1 0\n1 1\n", "a,b\n0,0\n0,1\n1,0\n1,1\n", idx(X.reshape(4, 1, 2), 0x0D, ">f4")],
+    ids=["text", "header", "idx"],
+)
+@pytest.mark.parametrize(
+    "labels",
+    [
+        *("0\n0\n1\n0\n", "0 0 1 0\n", "kind\nno\nno\nyes\nno\n", "1 0\n1 0\n0 1\n1 0\n"),
+        *("cat,dog\n1,0\n1,0\n0,1\n1,0\n", gzip.compress(idx(Y)), numpy_file(np.save, Y)),
+    ],
+    ids=range(7),
+)
+def test_labels_in_a_second_file(saved, patterns, labels):
+    files = saved(patterns, "patterns"), saved(labels, "labels")
+    assert shown(data := load(files)) == OF_X_AND_Y
+    assert shown(load(files, encoding=data.encoding)) == OF_X_AND_Y
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ("1\n0\n0\n1\n0\n", "4 patterns need 4 labels, not 5"),
+        ("no\nno\nno\nyes\nno\n", "4 patterns need 4 labels, not 5"),
+        ("4,0\n3,0\n2,1\n1,0\n", "exactly one of them, and row 3 has 2"),
+    ],
+)
+def test_labels_that_do_not_fit_their_patterns(saved, labels, message):
+    with pytest.raises(InputError, match=f"the labels in .*{message}"):
+        load((X, saved(labels)))
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        (bz2.compress(b"0,1"), "bzip2"),
+        (lzma.compress(b"0,1"), "xz"),
+        (pickle.dumps(ROWS), "pickle"),
+        (b"MATLAB 7.3 MAT-file", "-v7"),
+        (b"# Created by Octave 9\n# name: X\n 0 1\n 1 0\n", "Octave"),
+        (b"\x89HDF\r\n", "HDF5"),
+        (b"1\n-1 2:0.5 7:1\n+1 1:1 # so\n", "LIBSVM"),
+        (idx(np.zeros((4, 2, 2))), "--labels"),
+    ],
+    ids=range(8),
+)
+def test_what_is_not_read_is_named(read, content, name):
+    with pytest.raises(InputError, match=name):
+        read(content)
+
+
 def test_patterns_and_labels_in_one_archive(read):
     assert shown(read(numpy_file(np.savez_compressed, y=Y, X=X))) == OF_X_AND_Y
     assert shown(read(numpy_file(np.savez, X, Y))) == OF_X_AND_Y
@@ -162,12 +264,15 @@ def test_what_is_no_table(source, message):
         ("t.arff", ARFF + "1.5,100%", "line 14"),
         ("t.arff", ARFF.partition("@data")[0], "not valid ARFF"),
         ("t.xlsx", FILES["t.xlsx"][:-100], "damaged"),
-        ("t.xlsx", text(), "not an xlsx workbook"),
+        ("t.mat", FILES["t.mat"][:-10], "not a MATLAB file, or it is damaged"),
+        ("t.idx", idx(X)[:-1], "not an IDX file, or it is damaged"),
+        ("t.ods", MERGED_ODS, "merged down a column"),
+        ("t.xlsx", with_formula(' t="e"', "#DIV/0!", calculated=True), "#DIV/0!"),
         ("t.npy", FILES["t.npy"][:-10], "damaged"),
         ("t.npy", numpy_file(np.save, FRAME.to_numpy()), "Python objects"),
         ("t.npz", numpy_file(np.savez, a=X, b=Y), "called a, b"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_damaged_files(read, name, content, message):
     with pytest.raises(InputError, match=message):

@@ -148,7 +148,7 @@ def test_without_a_header_the_values_show_which_column_is_absent(read, saved):
 
 
 def test_bits_are_not_shifted_by_an_absent_identifier(read):
-    encoding = read("1,0,0,0\n2,0,1,1\n3,1,1,1\n").encoding
+    encoding = read("1,0,0,0\n2,0,1,1\n3,1,1,1\n", ignore=1).encoding
     with pytest.raises(InputError, match="may be the label or the one that training left out"):
         read("0,0,0\n0,1,1\n", encoding=encoding)
 

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import csv
+import gzip
 import io
 import itertools
 import json
@@ -19,6 +20,7 @@ from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import load, load_held_out, load_outputs
 from adaline_model.tables.selection import Selection
 from tests.model.tables.samples import ARFF, HEADER, ROWS, numpy_file, shown, text, workbook
+from tests.support import CASES
 
 EFFORT = pytest.mark.parametrize("examples", [60, pytest.param(1000, marks=pytest.mark.long)])
 CELLS = [
@@ -53,8 +55,9 @@ def test_a_saved_table_gives_what_the_table_in_memory_gives(read, examples):
         writer = csv.writer(file, delimiter=delimiter, lineterminator=end, quoting=quoting)
         writer.writerows([names, *rows])
         content = file.getvalue().encode(text_encoding)
-        data = read(content)
-        assert shown(data) == shown(load(rows))
+        every = f"1-{len(names)}"
+        data = read(content, keep=every)
+        assert shown(data) == shown(load(rows, Selection(keep=every)))
         encoding = Encoding.from_json(json.loads(json.dumps(data.encoding.to_json())))
         assert encoding == data.encoding
         assert shown(read(content, encoding=encoding)) == shown(data)
@@ -103,6 +106,11 @@ WHOLE = {
     "t.truth": b"11101000\n10010110\n",
     "t.npy": numpy_file(np.save, np.eye(3)),
     "t.npz": numpy_file(np.savez, x=np.eye(3), y=[0, 1, 1]),
+    "t.csv.gz": gzip.compress(text().encode(), mtime=0),
+    "t.idx": bytes([0, 0, 8, 2, 0, 0, 0, 2, 0, 0, 0, 2, 0, 1, 1, 0]),
+    "t.mat": (CASES / "misread" / "matlab.mat").read_bytes(),
+    "t.ods": (CASES / "misread" / "calc.ods").read_bytes(),
+    "t.xls": (CASES / "harvest.xls").read_bytes(),
     "t.xlsx": workbook(data=[HEADER, *ROWS]),
 }
 PIECES = st.binary(max_size=2) | st.sampled_from(
@@ -194,7 +202,7 @@ def test_a_saved_element_that_is_cut_short_or_newer(element_file):
     [
         ("601.0", "-7", "must ascend"),
         ("601.0", "NaN", "must be numbers"),
-        ('"green"', '"RED"', "must all differ"),
+        ('"green"', '"red"', "must all differ"),
         ('"bit"', '"pair"', "do not fit its kind"),
         ('"ripe"', '"colour"', "two columns have one name"),
         ('"width": 4', '"width": 3', "past the table's width"),

@@ -38,6 +38,32 @@ def test_tables(name, options, shape, separable, errors):
     assert least_squares_errors(patterns.z) == errors
 
 
+def test_arff_files_as_weka_reads_them():
+    assert len(load(public_data("uci/breast.w.arff")).rows) == 699
+    vowels = public_data("uci/vowel.arff")
+    assert np.bincount(load(vowels, multiclass=True).classes).tolist() == [90] * 11
+    assert len(load(vowels, Selection(classes="hid,had")).rows) == 180
+
+
+def test_mnist_as_published():
+    files = tuple(public_data(f"mnist/t10k-{n}-ubyte.gz") for n in ("images-idx3", "labels-idx1"))
+    data, known = (
+        load(files, Selection(threshold=77), multiclass=True),
+        np.load(public_data("mnist/test.npz")),
+    )
+    assert ((data.x > 0) == known["x"].reshape(10_000, 784)).all()
+    assert (data.classes == known["y"]).all()
+    assert data.encoding.image_shape == (28, 28)
+
+
+def test_semeion_has_a_one_hot_label():
+    path = public_data("uci/semeion.data")
+    with pytest.raises(InputError, match="--label 257-266"):
+        load(path, Selection(label=260))
+    data = load(path, Selection(label="257-266", positive=0))
+    assert (data.x.shape, least_squares_errors(data.patterns.z)) == ((1593, 256), 11)
+
+
 def test_sonar_as_real_values():
     data = load(public_data("uci/sonar.csv"), multiclass=True, real=True)
     assert data.x.shape == (208, 60)

@@ -1,6 +1,5 @@
 """Region files: lines of inequalities and of well-known text (WKT), or GeoJSON."""
 
-import json
 import re
 from collections.abc import Iterator
 from fractions import Fraction
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from adaline_model.errors import InputError
-from adaline_model.files import read_json
+from adaline_model.files import parse_json
 from adaline_model.networks.exact_numbers import NUMBER, exact
 from adaline_model.networks.regions.shapes import (
     MAX_DIMENSIONS,
@@ -21,6 +20,7 @@ from adaline_model.networks.regions.shapes import (
     check_sides,
 )
 from adaline_model.tables.cells import plain_signs, quoted
+from adaline_model.text import encoding_of, lines_of
 
 MAX_FILE_BYTES = 2**22
 # Beyond these, the floats that choose the window and draw the picture would overflow.
@@ -52,10 +52,12 @@ def load_region(path: Path | str) -> Region:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path} is past the limit of 4 MiB; simplify the region")
-    text = content.decode(json.detect_encoding(content), "replace")
-    document = read_json(path) if text.lstrip().startswith("{") else None
     try:
-        return parse_region(text) if document is None else from_geojson(document)
+        if not (encoding := encoding_of(content)):
+            raise InputError("this is not text; write inequalities, WKT or GeoJSON")
+        text = "".join(lines_of(content, encoding))
+        is_json = text.lstrip().startswith("{")
+        return from_geojson(parse_json(text.encode(), "this")) if is_json else parse_region(text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -158,6 +160,9 @@ def _geometries(item: Any, path: str) -> Iterator[Polygon]:
         case {"type": "MultiPolygon", "coordinates": [*polygons]}:
             for index, rings in enumerate(polygons, 1):
                 yield _polygon(rings, f"{name}, polygon {index}", most=4)
+        case {"type": "Feature", "geometry": None}:
+            # GeoJSON allows a feature that is nowhere.
+            return
         case {"type": "Feature", "geometry": geometry} if path.count(".") < 8:
             yield from _geometries(geometry, f"{path}.geometry")
         case {"type": "FeatureCollection", "features": [*members]} | {

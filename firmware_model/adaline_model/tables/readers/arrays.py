@@ -1,8 +1,10 @@
-"""Arrays, data frames, (x, y) pairs and numpy's files."""
+"""Arrays, data frames, (x, y) pairs, and the files of numpy, MATLAB and IDX."""
 
 import io
 import math
+import warnings
 import zipfile
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import IO, Any
 
@@ -10,6 +12,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from adaline_model.errors import InputError
+from adaline_model.tables import one_hot
 from adaline_model.tables.cells import listed
 from adaline_model.tables.notation import in_plain_notation
 from adaline_model.tables.table import (
@@ -22,42 +25,98 @@ from adaline_model.tables.table import (
     table_of,
 )
 
-_PATTERN_NAMES = ("x", "data", "features", "patterns", "inputs", "arr_0")
-_LABEL_NAMES = ("y", "label", "labels", "target", "class", "arr_1")
+_PATTERN_NAMES = ("x", "data", "features", "patterns", "inputs", "p", "arr_0")
+_LABEL_NAMES = ("y", "label", "labels", "target", "targets", "class", "t", "arr_1")
+_IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
 
 def from_object(name: str, source: Any) -> Table:
     if isinstance(source, tuple) and len(source) == 2:
-        return _from_pair(name, *source)
+        patterns, labels = (from_object(name, _as_rows(part)) for part in source)
+        if not patterns.named:
+            numbered = (replace(c, name=f"x{at}") for at, c in enumerate(patterns.columns, 1))
+            patterns = replace(patterns, columns=tuple(numbered))
+        return with_labels(patterns, labels.columns, named=labels.named, name="y")
     columns, named = _columns(source)
-    return table_of(name, columns, named=named)
+    shape: Any = getattr(source, "shape", ())
+    return table_of(name, columns, named=named, image_shape=shape[1:] if len(shape) == 3 else None)
 
 
-def read(name: str, content: bytes) -> Table:
-    """A .npy file, or an .npz file with one array or with the patterns and their labels."""
+def with_labels(
+    patterns: Table, columns: Sequence[Column], *, named: bool, name: str = "label"
+) -> Table:
+    """`patterns` with a last column of labels. Several `columns` are one-hot."""
+    if (rows := len(patterns.rows)) != len(columns[0].codes):
+        raise InputError(f"{rows:,} patterns need {rows:,} labels, not {len(columns[0].codes):,}")
+    label = columns[0] if named else replace(columns[0], name=name)
+    if len(columns) > 1:
+        label = one_hot.joined(name, columns, [column.name for column in columns if named])
+    label = replace(label, name=column_names([*patterns.names, label.name])[-1])
+    return replace(patterns, columns=(*patterns.columns, label), label=len(patterns.columns))
+
+
+def read(name: str, content: bytes, kind: str) -> Table:
+    """A file with one array, or with the patterns and their labels."""
     try:
-        if content.startswith(npy.MAGIC_PREFIX):
-            return from_object(name, _stored(io.BytesIO(content)))
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = {m.removesuffix(".npy").lower(): m for m in archive.namelist()}
-            wanted = list(members)
-            if len(members) != 1:
-                wanted = [
-                    next((member for member in usual if member in members), "")
-                    for usual in (_PATTERN_NAMES, _LABEL_NAMES)
-                ]
-            if not all(wanted):
-                raise InputError(
-                    f"the arrays are called {listed(list(members))}; save one table, or the "
-                    "patterns as x and the labels as y"
-                )
-            arrays = [_stored(archive.open(members[member])) for member in wanted]
+        arrays = {"numpy": _numpy, "matlab": _matlab, "idx": _idx}[kind](content)
     except InputError:
         raise
     except Exception as error:
-        # The errors of zip, zlib and the header's parser come in many classes.
-        raise InputError(f"this is not a numpy file, or it is damaged ({error})") from error
-    return _from_pair(name, *arrays) if len(arrays) == 2 else from_object(name, arrays[0])
+        # The errors of zip, zlib and the parsers of headers come in many classes.
+        title = "a numpy" if kind == "numpy" else "an IDX" if kind == "idx" else "a MATLAB"
+        raise InputError(f"this is not {title} file, or it is damaged ({error})") from error
+    return from_object(name, tuple(arrays) if len(arrays) == 2 else _as_rows(arrays[0]))
+
+
+def _wanted(sizes: Mapping[str, int]) -> list[str]:
+    """The names of the one array, or of the patterns and the labels."""
+    names = {name.lower(): name for name in sizes}
+    usual = [[names[n] for n in known if n in names] for known in (_PATTERN_NAMES, _LABEL_NAMES)]
+    if all(usual):
+        return [found[0] for found in usual]
+    if not 0 < len(sizes) == len(set(sizes.values())) <= 2:
+        raise InputError(
+            f"the arrays are called {listed(list(sizes))}; save one table, or the "
+            "patterns as x and the labels as y"
+        )
+    return sorted(sizes, key=sizes.__getitem__, reverse=True)
+
+
+def _numpy(content: bytes) -> list[Any]:
+    if content.startswith(npy.MAGIC_PREFIX):
+        return [_stored(io.BytesIO(content))]
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
+        # Sizes in bytes do not tell the patterns from the labels.
+        return [_stored(archive.open(members[name])) for name in _wanted(dict.fromkeys(members, 0))]
+
+
+def _matlab(content: bytes) -> list[Any]:
+    from scipy.io import loadmat, whosmat
+
+    shapes = {name: shape for name, shape, _ in whosmat(io.BytesIO(content))}
+    wanted = _wanted({name: math.prod(shape) for name, shape in shapes.items()})
+    for name in wanted:
+        check_table_size(max(shapes[name]), math.prod(shapes[name]) // max(*shapes[name], 1))
+    with warnings.catch_warnings(action="error"):
+        stored = loadmat(io.BytesIO(content), variable_names=wanted)
+    # A cell array holds each of its words in an array.
+    arrays = [_array(stored[name]) for name in wanted]
+    arrays = [np.frompyfunc(np.ndarray.item, 1, 1)(a) if a.dtype == object else a for a in arrays]
+    if len(arrays) == 1:
+        return arrays
+    # MATLAB's network toolbox keeps each pattern in a column.
+    x, y = arrays
+    y = y.T if y.shape[0] < y.shape[-1] else y
+    if y is not arrays[1] and x.shape == (len(y), len(y)):
+        raise InputError(f"rows or columns may be the patterns; save {wanted[1]} as a column")
+    return [x if len(x) == len(y) else np.moveaxis(x, -1, 0), y]
+
+
+def _idx(content: bytes) -> list[Any]:
+    shape = np.frombuffer(content, ">u4", count=content[3], offset=4).tolist()
+    array = np.frombuffer(content, _IDX_TYPES[content[2]], offset=4 + 4 * len(shape))
+    return [array.reshape(shape).astype(array.dtype.newbyteorder("="), copy=False)]
 
 
 def _stored(file: IO[bytes]) -> Any:
@@ -73,27 +132,12 @@ def _stored(file: IO[bytes]) -> Any:
     return npy.read_array(file, allow_pickle=False)
 
 
-def _from_pair(name: str, x: Any, y: Any) -> Table:
-    if not hasattr(x, "columns") and (x := _array(x)).ndim == 1 and not x.dtype.names:
-        x = x[:, None]
-    columns, named = _columns(x)
-    labels = y if hasattr(y, "isna") and y.ndim == 1 else _array(y)
-    if labels.ndim == 2 and labels.shape[1] == 1:
-        labels = labels[:, 0]
-    rows = len(columns[0].codes) if columns else 0
-    if labels.shape != (rows,):
-        raise InputError(f"{rows:,} patterns need {rows:,} labels, not the shape {labels.shape}")
-    titles = (
-        [column.name for column in columns]
-        if named
-        else [f"x{place}" for place in range(1, len(columns) + 1)]
-    )
-    titles = column_names([*titles, str(getattr(y, "name", None) or "y")])
-    columns = [*columns, _column("y", labels)]
-    columns = [replace(column, name=title) for column, title in zip(columns, titles, strict=True)]
-    shape: Any = getattr(x, "shape", ())
-    image_shape = (shape[1], shape[2]) if len(shape) == 3 else None
-    return table_of(name, columns, named=named, label=len(columns) - 1, image_shape=image_shape)
+def _as_rows(source: Any) -> Any:
+    """A series or a vector as a table of one column."""
+    if hasattr(source, "to_frame") or hasattr(source, "columns"):
+        return source.to_frame() if hasattr(source, "to_frame") else source
+    array = _array(source)
+    return array[:, None] if array.ndim == 1 and not array.dtype.names else array
 
 
 def _array(source: Any) -> Any:

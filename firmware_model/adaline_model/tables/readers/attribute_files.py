@@ -11,10 +11,10 @@ from adaline_model.errors import InputError
 from adaline_model.limits import MAX_PATTERNS
 from adaline_model.tables.table import Table, check_table_size, column_names, gather, table_of
 
-# Weka reads these types as it does the ones they are replaced with. The library would cut the
-# fraction off an integer attribute, and knows no dates.
-_INTEGER = re.compile(r"(?i)^(@attribute\s.*\s)integer$")
-_DATE = re.compile(r"""(?i)^(@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$""")
+# Weka's words are quoted, or end at a space, a comma or a brace. % starts a comment.
+_WORD = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""")
+# The library would cut the fraction off an integer, and knows no dates.
+_TYPES = {"integer": "numeric", "date": "string"}
 
 
 def read(name: str, text: Callable[[], Iterable[str]]) -> Table:
@@ -25,10 +25,7 @@ def read(name: str, text: Callable[[], Iterable[str]]) -> Table:
         nonlocal line_number
         for line in text():
             line_number += 1
-            if (line := line.strip()).startswith("@"):
-                line = re.sub(r"^(@\w+)\s+", r"\1 ", line)
-                line = _DATE.sub(r"\1string", _INTEGER.sub(r"\1numeric", line))
-            yield line
+            yield _plain(line.strip())
 
     try:
         document = arff.load(lines(), return_type=arff.DENSE_GEN)
@@ -48,6 +45,26 @@ def read(name: str, text: Callable[[], Iterable[str]]) -> Table:
         for column, (_, kind) in zip(columns, attributes, strict=True)
     ]
     return table_of(name, columns, named=True)
+
+
+def _plain(line: str) -> str:
+    """A line that Weka reads, in the narrower form that the library reads."""
+    if not re.search(r"[\s%{@]", line):
+        return line
+    match [word for word in _WORD.findall(line) if word[0] != "%"]:
+        case [keyword, name, "{", *values, "}"] if keyword[0] == "@":
+            return f"{keyword} {name} {{{','.join(values)}}}"
+        case [keyword, name, kind, *_] if keyword.lower() == "@attribute":
+            return f"{keyword} {name} {_TYPES.get(kind.lower(), kind)}"
+        case [keyword, *rest] if keyword[0] == "@":
+            return " ".join([keyword, *rest[:1]])
+        case [*words, "{", _, "}"] if words:
+            # A row's weight has no bearing on whether the rows separate.
+            return _plain(" ".join(words))
+        case ["{", *words, "}"]:
+            return f"{{{','.join(map(' '.join, zip(words[::2], words[1::2], strict=True)))}}}"
+        case words:
+            return ",".join(words)
 
 
 def _row_count(lines: Iterable[str]) -> int:

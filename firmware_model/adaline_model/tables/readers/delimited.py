@@ -4,6 +4,7 @@ import csv
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import clevercsv
 
@@ -34,7 +35,13 @@ def read(
     start = start[bool(declared) :]
     body = [line for line in start if not _COMMENT.match(line[1])]
     given = selection.delimiter or (declared[1] if declared else None)
-    delimiter, quote = _sniff(body, given)
+    if given and len(given) > 1:
+        as_spaces = str.maketrans(dict.fromkeys(given[::2], " "))
+        spaced = replace(selection, delimiter=" ")
+        return read(name, lambda: (line.translate(as_spaces) for line in text()), spaced, saved)
+    delimiter, quote = _sniff(body, given, selection.decimal)
+    if not selection.decimal and given != ",":
+        _refuse_cut_numbers(body, delimiter)
     _check_length(text(), delimiter, [line for _, line in body])
 
     # In a picture drawn with # and spaces, a line that starts with # is data.
@@ -59,11 +66,6 @@ def read(
         comment=next(_rows(above, delimiter, quote), None),
         commas_likely=delimiter == ";",
     )
-    if len(table.columns) == 1 and not saved:
-        raise InputError(
-            f"only one column was found ({quoted(table.columns[0].cell(0))}), and a table needs "
-            "inputs and a label; give --delimiter, or --format if this is not delimited text"
-        )
     if later := [number for number, _ in comments[len(leading) :]]:
         return table.noting(f"Skipped as comments: line{'s' * (len(later) > 1)} {listed(later)}.")
     return table
@@ -79,39 +81,34 @@ def _check_length(lines: Iterable[str], delimiter: str, start: Sequence[str]) ->
         check_table_size(most, width)
 
 
-def _sniff(lines: Sequence[Line], given: str | None) -> tuple[str, str]:
+def _sniff(lines: Sequence[Line], given: str | None, decimal: str | None) -> tuple[str, str]:
     """The delimiter, unless it is `given`, and the quotation mark."""
-    # The sample leaves out titles above an empty line, and the spaces that only pad the cells.
-    gaps = (p for p in range(1, len(lines) // 2) if lines[p][0] > lines[p - 1][0] + 1)
-    texts = [line for _, line in lines[next(gaps, 0) :]]
+    texts = [line for _, line in lines]
     affordable = max(2, _CHARACTERS_SNIFFED // max(map(len, texts), default=1))
-    spaced_once = (re.sub(" +", " ", line.strip(" \n")) for line in texts[-affordable:])
-    sample = "\n".join(re.sub(r" ?([,;|\t]) ?", r"\1", line) for line in spaced_once)
+    marks = [given] if given else [mark for mark in DELIMITERS.values() if mark != decimal]
     try:
-        dialect = clevercsv.Detector().detect(
-            sample.replace("\0", ""),
-            delimiters=[given] if given else list(DELIMITERS.values()),
-            method="consistency",
-        )
+        sample = "".join(texts[-affordable:])
+        dialect = clevercsv.Detector().detect(sample, delimiters=marks, method="consistency")
     except clevercsv.Error as error:
-        if given:
-            return given, '"'
         raise InputError(f"cannot find the delimiter ({error}); give --delimiter") from error
-    delimiter = given or (dialect and dialect.delimiter) or ","
-    if delimiter == "," and not given:
-        _refuse_cut_numbers(lines[len(lines) // 2 :])
+    # With no delimiter there is one column, which any mark leaves whole.
+    delimiter = given or (dialect and dialect.delimiter) or marks[0]
     return delimiter, "'" if dialect and dialect.quotechar == "'" else '"'
 
 
-def _refuse_cut_numbers(lines: Sequence[Line]) -> None:
-    """The line "1,5 2,5 1" is three cells between commas, and as well three between spaces."""
-    later = [(number, line.strip()) for number, line in lines if "," in line]
-    if later and all(_WITH_DECIMAL_COMMAS.fullmatch(line) for _, line in later):
-        number, line = later[0]
+def _refuse_cut_numbers(lines: Sequence[Line], delimiter: str) -> None:
+    """The line "0,1 1" has a decimal comma, or two delimiters, or a space within a cell."""
+    later = [(number, line.strip()) for number, line in lines[len(lines) // 2 :] if "," in line]
+    if not later or not all(_WITH_DECIMAL_COMMAS.fullmatch(line) for _, line in later):
+        return
+    number, line = later[0]
+    is_lone_input = len(re.split(r"[\s;]+", line)) == 2 and "," in lines[0][1]
+    if delimiter == "," or is_lone_input:
         other = "semicolon" if ";" in line else "tab" if "\t" in line else "space"
         raise InputError(
-            f"the commas of line {number} ({quoted(tidy(line))}) may be decimal commas; "
-            f"give --delimiter {other}, or --delimiter comma if they separate the columns"
+            f"the commas of line {number} ({quoted(tidy(line))}) can be read in two ways; give "
+            f"--delimiter comma+{other} if they part columns, or --decimal comma if they are "
+            "decimal marks"
         )
 
 
