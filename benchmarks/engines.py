@@ -13,7 +13,7 @@ from adaline_hdl.core import Core
 from adaline_model.parameters import Geometry, Settings, default_lanes
 from adaline_model.patterns import PatternSet
 from adaline_sim.bench import open_bench
-from adaline_sim.engines.cxxrtl import Build
+from adaline_sim.engines.cxxrtl import CxxrtlBuild as Build
 
 WEIGHT_BITS = 20
 # Under `lms` nearly every pattern updates, which is the most work for the checks.

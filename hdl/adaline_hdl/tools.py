@@ -19,7 +19,7 @@ from adaline_model.errors import ToolError
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-_LOG_TAIL_LINES = 25
+_LOG_TAIL_LINES, _LONGEST_LOG_LINE = 25, 500
 _SCRATCH, _CHECKSUM = ".building-", ".checksum"
 _DAY = 24 * 3600
 
@@ -82,7 +82,8 @@ def run_tool(
     except subprocess.TimeoutExpired as error:
         raise ToolError(f"{name} did not finish in {timeout:g} seconds") from error
     if check and finished.returncode:
-        tail = "\n".join(finished.stdout.splitlines()[-_LOG_TAIL_LINES:])
+        lines = finished.stdout.splitlines()[-_LOG_TAIL_LINES:]
+        tail = "\n".join(line[:_LONGEST_LOG_LINE] for line in lines)
         raise ToolError(f"{name} failed with status {finished.returncode}:\n{tail}")
     return finished
 

@@ -1,16 +1,21 @@
 import json
+import os
+import threading
+from collections import Counter
 
 import numpy as np
 import pytest
-from amaranth.hdl import Module, signed
+from amaranth.hdl import Cat, Module, Signal, signed
 from amaranth.lib import data, stream, wiring
 
 from adaline_hdl.core import Core
 from adaline_model.errors import ToolError
 from adaline_model.parameters import Geometry, Settings
 from adaline_sim.bench import Bench
+from adaline_sim.engines import verilator
+from adaline_sim.engines.build import Build
 from adaline_sim.engines.choice import ENGINES, open_engine
-from adaline_sim.engines.cxxrtl import Build
+from adaline_sim.engines.cxxrtl import CxxrtlBuild
 from adaline_sim.engines.transactions import Exchange
 from tests.sim.random_traffic import random_set, random_traffic
 from tests.support import adaline, adaline_json
@@ -34,9 +39,43 @@ class Negator(wiring.Component):
         return m
 
 
-@pytest.mark.parametrize("name", ENGINES)
-def test_any_stream_component_runs_from_its_signature(name):
-    with open_engine(Negator(), name) as engine:
+class Rotator(wiring.Component):
+    """Rotates its payload in a register that has no reset. Its ports have awkward names."""
+
+    def __init__(self, width):
+        streams = stream.Signature(width)
+        super().__init__({"in__put": wiring.In(streams), "out_": wiring.Out(streams)})
+
+    def elaborate(self, platform):
+        m, source, sink = Module(), self.in__put, self.out_
+        held = Signal(len(sink.payload) + 1, reset_less=True)
+        m.d.comb += [Cat(sink.valid, sink.payload).eq(held), source.ready.eq(sink.ready)]
+        with m.If(sink.ready):
+            m.d.sync += held.eq(Cat(source.valid, source.payload.rotate_left(5)))
+        return m
+
+
+SIMULATORS = ("amaranth.sim", "Verilator", "CXXRTL")
+
+
+@pytest.fixture
+def engine_on(monkeypatch):
+    def opened(simulator, component, **options):
+        name = "python" if simulator == "amaranth.sim" else "compiled"
+        if simulator == "Verilator" and not verilator.runtime_sources():
+            pytest.skip("Verilator is not installed")
+        if name == "compiled":
+            monkeypatch.setenv("ADALINE_SIMULATOR", simulator)
+        engine = open_engine(component, name, **options)
+        assert (engine.name, engine.simulator) == (name, simulator)
+        return engine
+
+    return opened
+
+
+@pytest.mark.parametrize("simulator", SIMULATORS)
+def test_any_stream_component_runs_from_its_signature(engine_on, simulator):
+    with engine_on(simulator, Negator()) as engine:
         offers = engine.ports["numbers"].pack(
             3, {"number": [-256, 255, 7], "pad": -1, "flags.1": 1}
         )
@@ -50,13 +89,35 @@ def test_any_stream_component_runs_from_its_signature(name):
     assert (trace.end, trace.rounds, trace.fault) == (10, 1, None)
 
 
-def test_both_engines_give_the_same_answers_in_the_same_cycles():
+@pytest.mark.parametrize("simulator", SIMULATORS)
+@pytest.mark.parametrize("width", [0, 13, 2081])
+def test_payloads_of_any_width_pass_whole(engine_on, simulator, width):
+    bits = np.random.default_rng(width).random((5, width)) < 0.5
+    with engine_on(simulator, Rotator(width), cycles=10) as engine:
+        port = engine.ports["in__put"]
+        engine.reset()
+        traffic = Exchange(offers={"in__put": port.pack(5, {"value": bits})}, expects={"out_": 5})
+        trace = engine.exchange(traffic)
+    assert (trace.fault, trace.end) == (None, 7)
+    assert (
+        trace.streams["out_"].payloads.tolist()
+        == port.pack(5, {"value": np.roll(bits, 5, axis=1)}).tolist()
+    )
+
+
+@pytest.mark.parametrize("cycles", [100, 10**9])
+@pytest.mark.parametrize("simulator", SIMULATORS[1:])
+def test_every_simulator_gives_the_same_answers_in_the_same_cycles(
+    engine_on, simulator, cycles, monkeypatch, tmp_path
+):
+    if cycles == 100:  # A faster build in the cache would be preferred.
+        monkeypatch.setenv("ADALINE_CACHE", str(tmp_path))
     geometry = Geometry(inputs=7, weight_bits=48, lanes=3, stages=1, level_bits=60)
     settings = Settings(rule="gated", dead_zone=8, target=32, shift=3)
     outcomes = []
-    for name in ENGINES:
+    for name in ("amaranth.sim", simulator):
         rng = np.random.default_rng(1)
-        with open_engine(Core(geometry), name) as engine:
+        with engine_on(name, Core(geometry), cycles=cycles) as engine:
             bench = Bench(engine, geometry, settings)
             trained = bench.train(random_set(rng, 7, 5), 50).deltas.tolist()
             answers = [bench.run(random_traffic(rng, geometry)) for _ in range(4)]
@@ -79,6 +140,47 @@ def test_the_waveform_has_readable_names_and_the_trained_weight(name, tmp_path):
     last = [line[0] for line in lines if line[1:] == [codes["w1"]]][-1]
     assert int(last[1:], 2) == result["weights"][1] > 0
     assert [path.name for path in tmp_path.iterdir()] == ["and.vcd"]
+
+
+@pytest.mark.parametrize("simulator", SIMULATORS[1:])
+def test_one_thread_may_open_an_engine_and_another_run_it(engine_on, simulator):
+    with engine_on(simulator, Negator()) as engine:
+        offers, traces = engine.ports["numbers"].pack(1, {"number": 3}), []
+        traffic = Exchange(offers={"numbers": offers}, expects={"negated": 1})
+        thread = threading.Thread(target=lambda: traces.append(engine.exchange(traffic)))
+        thread.start()
+        thread.join()
+    payloads = traces[0].streams["negated"].payloads
+    assert engine.ports["negated"].read(payloads, "value").tolist() == [-3]
+
+
+def test_a_build_is_optimised_once_runs_add_up_and_then_serves_short_ones(monkeypatch, tmp_path):
+    monkeypatch.setenv("ADALINE_CACHE", str(tmp_path))
+    builds = [CxxrtlBuild(Negator(), cycles=10_000) for _ in range(20)]
+    assert (builds[0].level.flag, builds[-1].level.flag) == ("-Og", "-O2")
+    library = builds[-1].library()
+    monkeypatch.setattr("adaline_sim.engines.build._cycles_so_far", Counter())
+    assert CxxrtlBuild(Negator(), cycles=100).library() == library
+
+
+@pytest.mark.parametrize("version", ["4.038", None])
+def test_a_verilator_that_is_old_or_broken_is_passed_over(version, monkeypatch, tmp_path):
+    (tmp_path / "include").mkdir()
+    (tmp_path / "include/verilated_config.h").write_text(f'#define VERILATOR_VERSION "{version}"')
+    (tmp_path / "verilator").write_text(f'#!/bin/sh\necho "{tmp_path}"\nexit {int(not version)}')
+    (tmp_path / "verilator").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("ADALINE_SIMULATOR", raising=False)
+    with open_engine(Rotator(3), "compiled") as engine:
+        assert engine.simulator == "CXXRTL"
+    monkeypatch.setenv("ADALINE_SIMULATOR", "verilator")
+    with pytest.raises(ToolError, match=r"Verilator 5\.006 or later was not found"):
+        open_engine(Rotator(3), "compiled")
+
+
+def test_an_unknown_simulator_is_refused(monkeypatch):
+    monkeypatch.setenv("ADALINE_SIMULATOR", "icarus")
+    assert "must be verilator or cxxrtl" in adaline("run", "and", status=2).stderr
 
 
 def test_a_short_run_needs_no_compiling(monkeypatch, tmp_path):
@@ -119,7 +221,7 @@ def test_a_failed_build_leaves_nothing_in_the_cache(monkeypatch, tmp_path):
     monkeypatch.setenv("CXX", "false")
     with pytest.raises(ToolError, match=r"(?s)false failed.*--engine python"):
         open_engine(Negator(), "compiled")
-    assert list((tmp_path / "cxxrtl").iterdir()) == []
+    assert [path for path in tmp_path.glob("*/*") if path.parent.name != "locks"] == []
 
 
 def test_a_stray_quote_in_the_compiler_variable_is_named(monkeypatch, tmp_path):

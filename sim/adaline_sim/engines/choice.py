@@ -1,23 +1,26 @@
 """Taking whichever engine finishes sooner."""
 
+import os
 from pathlib import Path
 
+from amaranth.hdl import Fragment
 from amaranth.lib import wiring
 
+from adaline_hdl import tools
 from adaline_model.errors import InputError
-from adaline_sim.engines import cxxrtl
+from adaline_sim.engines.build import INSTALL_COMPILER, Build, find_compiler
 from adaline_sim.engines.compiled import CompiledEngine
+from adaline_sim.engines.cxxrtl import CxxrtlBuild
 from adaline_sim.engines.engine import Engine
 from adaline_sim.engines.python import PythonEngine
+from adaline_sim.engines.verilator import VerilatorBuild, runtime_sources
 from adaline_sim.progress import Progress, silent
 
 ENGINES = (PythonEngine.name, CompiledEngine.name)
+SIMULATORS = ("verilator", "cxxrtl")
 
 # Rough seconds on one core. Only their ratios matter, and those vary little between machines.
 _PYTHON_CYCLE, _PYTHON_CYCLE_FOR_A_CELL = 2e-4, 1e-6
-_COMPILE, _COMPILE_FOR_A_CELL = 1.0, 12e-3
-# Yosys is WebAssembly, which is translated on its first use.
-_FIRST_COMPILE = 15.0
 
 
 def open_engine(
@@ -36,18 +39,29 @@ def open_engine(
         raise InputError(f"the engine must be {' or '.join(ENGINES)}, not {name!r}")
     if name == PythonEngine.name:
         return PythonEngine(component, vcd, progress=progress)
-    build = cxxrtl.Build(component, waveform=vcd is not None)
+    build = _build(component, cycles, waveform=vcd is not None)
     interpreting = cycles * (_PYTHON_CYCLE + _PYTHON_CYCLE_FOR_A_CELL * build.size)
-    compiling = _COMPILE + _COMPILE_FOR_A_CELL * build.size
-    if not cxxrtl.has_built_before():
-        compiling += _FIRST_COMPILE
-    if name or build.is_cached or (compiling < interpreting and cxxrtl.compiler()):
+    if name or build.is_cached or (build.seconds < interpreting and find_compiler()):
         return CompiledEngine(component, vcd, build=build, progress=progress)
     engine = PythonEngine(component, vcd, progress=progress)
-    if compiling < interpreting:
+    if build.seconds < interpreting:
         engine.advice = (
             "No C++ compiler was found, so the engine is amaranth.sim. The compiled one is "
-            f"hundreds of times faster: {cxxrtl.INSTALL_COMPILER}."
+            f"hundreds of times faster: {INSTALL_COMPILER}."
         )
         progress(f"{engine.advice[:-1]}…")
     return engine
+
+
+def _build(component: wiring.Component, cycles: int, *, waveform: bool) -> Build:
+    """Verilator's if it is installed, unless the variable ADALINE_SIMULATOR names the other."""
+    named = os.environ.get("ADALINE_SIMULATOR", "").lower()
+    if named not in ("", *SIMULATORS):
+        Fragment.get(component, None)  # Or Amaranth warns that it was never used.
+        raise InputError(f"ADALINE_SIMULATOR must be {' or '.join(SIMULATORS)}, not {named!r}")
+    # The exported Verilog is flat, and a waveform should show the blocks.
+    if named != "cxxrtl" and not waveform and (named or tools.find_tool("verilator")):
+        build = VerilatorBuild(component, cycles=cycles)
+        if named or build.is_cached or runtime_sources():
+            return build
+    return CxxrtlBuild(component, cycles=cycles, waveform=waveform)

@@ -10,7 +10,7 @@ from amaranth.lib import wiring
 from numpy.typing import NDArray
 
 from adaline_model.errors import InputError, ToolError
-from adaline_sim.engines.cxxrtl import Build
+from adaline_sim.engines.build import Build
 from adaline_sim.engines.engine import Engine, describe_fault
 from adaline_sim.engines.transactions import Exchange, Trace, Transfers
 from adaline_sim.progress import Progress, silent
@@ -31,7 +31,7 @@ _Run = _structure("cycle end rounds patience until_zero rounds_done fault fault_
 
 
 class CompiledEngine(Engine):
-    """Runs the component under CXXRTL. `build` saves elaborating it again."""
+    """Runs the `build` of a component. Other Python threads go on during an exchange."""
 
     name = "compiled"
 
@@ -40,10 +40,10 @@ class CompiledEngine(Engine):
         component: wiring.Component,
         vcd: Path | None = None,
         *,
-        build: Build | None = None,
+        build: Build,
         progress: Progress = silent,
     ) -> None:
-        build = build or Build(component, waveform=vcd is not None)
+        self.simulator = build.simulator
         library = build.library(progress)
         try:
             self._library = ctypes.CDLL(str(library))

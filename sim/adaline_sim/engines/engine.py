@@ -24,6 +24,8 @@ class Engine(ABC):
     """
 
     name: ClassVar[str]
+    # The program behind the engine.
+    simulator: str
     # What would have been faster, if anything.
     advice: str | None = None
 

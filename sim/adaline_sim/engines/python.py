@@ -86,6 +86,7 @@ class PythonEngine(Engine):
     """Runs the component in `amaranth.sim`."""
 
     name = "python"
+    simulator = "amaranth.sim"
 
     def __init__(
         self, component: wiring.Component, vcd: Path | None = None, *, progress: Progress = silent

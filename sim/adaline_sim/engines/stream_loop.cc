@@ -1,16 +1,15 @@
 // The compiled engine's loop. It follows the same rules as engines/python.py, cycle for cycle.
-// design.cc is the component; streams.h lists its ports as STREAMS(INPUT, OUTPUT).
+// streams.h lists the component's ports as STREAMS(INPUT, OUTPUT). simulation.h is on_verilator.h
+// or on_cxxrtl.h. Each has a `Simulation`, whose `settle` lets the outputs follow the inputs and
+// whose `clock` ends the cycle, and `bits`, `drive` and `is_high` for its ports.
 
 #include <cstdint>
 #include <cstring>
 
-#include "design.cc"
+#include "simulation.h"
 #include "streams.h"
 
-#ifdef WAVEFORM
-#include <cstdio>
-#include <cxxrtl/cxxrtl_vcd.h>
-#endif
+#define EXPORTED extern "C" __attribute__((visibility("default")))
 
 // Both structures are all 64-bit fields, and are mirrored in engines/compiled.py.
 struct Stream {
@@ -28,59 +27,6 @@ struct Run {
 };
 
 enum Fault { NONE, HANG, SURPLUS, UNSTABLE };
-
-struct Simulation {
-  cxxrtl_design::p_top top;
-  bool single_pass = false;
-#ifdef WAVEFORM
-  cxxrtl::debug_items items;
-  cxxrtl::vcd_writer vcd;
-  std::FILE *file = nullptr;
-#endif
-
-  void sample([[maybe_unused]] int64_t time) {
-#ifdef WAVEFORM
-    top.debug_eval();
-    vcd.sample(time);
-    std::fwrite(vcd.buffer.data(), 1, vcd.buffer.size(), file);
-    vcd.buffer.clear();
-#endif
-  }
-
-  // Let the outputs follow the inputs. One evaluation can do that and compute the next state as
-  // well, if the design has no feedback wires.
-  void settle(int64_t cycle) {
-    if (single_pass) {
-      rise();
-      return;
-    }
-    top.p_clk.set(false);
-    top.step();
-    top.p_clk.set(cycle > 0);
-    sample(cycle * PERIOD_NS);
-    top.p_clk.set(false);
-    sample(cycle * PERIOD_NS + PERIOD_NS / 2);
-  }
-
-  void clock() {
-    if (!single_pass)
-      rise();
-    top.commit();
-  }
-
-  void rise() {
-    top.prev_p_clk.set(false);
-    top.p_clk.set(true);
-    top.eval();
-  }
-};
-
-template <size_t Bits> static const cxxrtl::value<Bits> &now(const cxxrtl::value<Bits> &port) {
-  return port;
-}
-template <size_t Bits> static const cxxrtl::value<Bits> &now(const cxxrtl::wire<Bits> &port) {
-  return port.curr;
-}
 
 static bool stalled(const Stream &s, int64_t cycle) {
   return s.stall_period && s.stalls[cycle % s.stall_period];
@@ -128,42 +74,27 @@ static bool round_was_zero(const Stream &s) {
   return true;
 }
 
-extern "C" Simulation *open_simulation([[maybe_unused]] const char *vcd_path) {
-  auto *simulation = new Simulation;
-#ifdef WAVEFORM
-  simulation->file = std::fopen(vcd_path, "wb");
-  simulation->top.debug_info(&simulation->items, nullptr, "dut ");
-  simulation->vcd.timescale(1, "ns");
-  simulation->vcd.add_without_memories(simulation->items);
-#else
-  simulation->single_pass = simulation->top.eval();
-#endif
-  return simulation;
-}
+EXPORTED Simulation *open_simulation(const char *vcd_path) { return new Simulation(vcd_path); }
 
 // Returns nonzero if the waveform could not be written whole.
-extern "C" int close_simulation(Simulation *simulation) {
-  int failed = 0;
-#ifdef WAVEFORM
-  failed = std::ferror(simulation->file);
-  failed |= std::fclose(simulation->file);
-#endif
+EXPORTED int close_simulation(Simulation *simulation) {
+  bool whole = simulation->finish();
   delete simulation;
-  return failed;
+  return !whole;
 }
 
-extern "C" void reset(Simulation *simulation, int64_t cycle) {
+EXPORTED void reset(Simulation *simulation, int64_t cycle) {
   auto &top = simulation->top;
-#define IDLE_INPUT(index, payload, valid, ready) top.valid.set(false);
-#define IDLE_OUTPUT(index, payload, valid, ready) top.ready.set(false);
+#define IDLE_INPUT(index, payload, valid, ready) drive(top.valid, false);
+#define IDLE_OUTPUT(index, payload, valid, ready) drive(top.ready, false);
   STREAMS(IDLE_INPUT, IDLE_OUTPUT)
-  top.p_rst.set(true);
+  simulation->set_reset(true);
   simulation->settle(cycle);
   simulation->clock();
-  top.p_rst.set(false);
+  simulation->set_reset(false);
 }
 
-extern "C" void exchange(Simulation *simulation, Run *run, Stream *streams) {
+EXPORTED void exchange(Simulation *simulation, Run *run, Stream *streams) {
   auto &top = simulation->top;
   int64_t &cycle = run->cycle;
   while (run->rounds_done < run->rounds) {
@@ -174,19 +105,19 @@ extern "C" void exchange(Simulation *simulation, Run *run, Stream *streams) {
       if (cycle == run->end)
         return;
 #define DRIVE_INPUT(index, payload, valid, ready) \
-  top.valid.set(offer(streams[index], cycle, top.payload.data, sizeof top.payload.data));
-#define DRIVE_OUTPUT(index, payload, valid, ready) top.ready.set(!stalled(streams[index], cycle));
+  drive(top.valid, offer(streams[index], cycle, &bits(top.payload), sizeof bits(top.payload)));
+#define DRIVE_OUTPUT(index, payload, valid, ready) drive(top.ready, !stalled(streams[index], cycle));
       STREAMS(DRIVE_INPUT, DRIVE_OUTPUT)
       simulation->settle(cycle);
 
       int64_t moved = 0;
 #define WATCH_INPUT(index, payload, valid, ready) \
-  moved += transfer(streams[index], cycle, now(top.ready).data[0]);
-#define WATCH_OUTPUT(index, payload, valid, ready)                                    \
-  run->fault_stream = index;                                                          \
-  if ((run->fault = receive(streams[index], cycle, now(top.valid).data[0],            \
-                            now(top.payload).data, sizeof now(top.payload).data)))    \
-    return;                                                                           \
+  moved += transfer(streams[index], cycle, is_high(top.ready));
+#define WATCH_OUTPUT(index, payload, valid, ready)                                  \
+  run->fault_stream = index;                                                        \
+  if ((run->fault = receive(streams[index], cycle, is_high(top.valid),              \
+                            &bits(top.payload), sizeof bits(top.payload))))         \
+    return;                                                                         \
   WATCH_INPUT(index, payload, valid, ready)
       STREAMS(WATCH_INPUT, WATCH_OUTPUT)
       simulation->clock();

@@ -9,7 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from adaline_sim.engines.cxxrtl import compiler
+from adaline_sim.engines.build import find_compiler
 from adaline_sim.sweeps.jobs import Job
 from adaline_sim.sweeps.outcomes import Failed
 from adaline_sim.sweeps.workers import Processes
@@ -71,7 +71,8 @@ def test_a_stopped_sweep_leaves_no_process_and_keeps_its_finished_points(how, st
 def test_workers_compile_a_core_once(tmp_path, monkeypatch):
     log, wrapper = tmp_path / "compiled", tmp_path / "counting"
     wrapper.write_text(
-        f'#!/bin/sh\n[ "$1" = --version ] || echo >> "{log}"\nexec {shlex.join(compiler())} "$@"\n'
+        f'#!/bin/sh\ncase "$*" in *loop.cc*) echo >> "{log}";; esac\n'
+        f'exec {shlex.join(find_compiler())} "$@"\n'
     )
     wrapper.chmod(0o755)
     monkeypatch.setenv("CXX", str(wrapper))
