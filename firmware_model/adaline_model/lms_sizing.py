@@ -14,6 +14,7 @@ from adaline_model.limits import HIGHEST_LEVEL, MAX_SHIFT, MAX_WEIGHT_BITS
 from adaline_model.parameters import Choices, Rule, Settings, ceil_log2, weight_range
 from adaline_model.patterns import PatternSet
 from adaline_model.prediction import is_stable
+from adaline_model.progress import Progress
 from adaline_model.separability.margins import bits_for
 from adaline_model.tables.cells import counted
 
@@ -43,15 +44,20 @@ class LmsSizing(NamedTuple):
 
 
 def size_lms(
-    patterns: PatternSet, choices: Choices, start: tuple[int, ...], epochs: int | None
+    patterns: PatternSet,
+    choices: Choices,
+    start: tuple[int, ...],
+    epochs: int | None,
+    progress: Progress,
 ) -> LmsSizing:
     count = patterns.inputs + 1
+    progress("Finding the least-squares weights")
     solution = least_squares(patterns)
     widest = choices.weight_bits or MAX_WEIGHT_BITS
     affordable = min(affordable_epochs(len(patterns), patterns.inputs, Rule.LMS), MOST_EPOCHS)
     shift, excess = choices.shift, 0.0
     if shift is None:
-        shift, excess = _shift(patterns, solution, epochs or affordable)
+        shift, excess = _shift(patterns, solution, epochs or affordable, progress)
     settings = usual = _settings(count, choices, shift, HIGHEST_LEVEL)
 
     def plan(settings: Settings) -> tuple[int, int | None]:
@@ -100,7 +106,9 @@ def weight_bound(count: int, settings: Settings, start: tuple[int, ...], steps: 
     return isqrt(sum(weight**2 for weight in start) + steps * growth)
 
 
-def _shift(patterns: PatternSet, solution: LeastSquares, epochs: int) -> tuple[int, float]:
+def _shift(
+    patterns: PatternSet, solution: LeastSquares, epochs: int, progress: Progress
+) -> tuple[int, float]:
     """The shift for at most `epochs` from zero weights, and the excess error foreseen, in T²."""
     zeros = np.zeros(patterns.inputs + 1)
     if epochs >= USUAL_EPOCHS:
@@ -109,7 +117,7 @@ def _shift(patterns: PatternSet, solution: LeastSquares, epochs: int) -> tuple[i
             return shift, unfinished
     least = ceil_log2(len(zeros))
     shifts = range(least, least + ceil_log2(len(patterns)) + 4)
-    weights = _foreseen_weights(patterns, solution, shifts, epochs)
+    weights = _foreseen_weights(patterns, solution, shifts, epochs, progress)
     gaps = (weights - solution.weights) @ solution.modes.T
     excess = gaps**2 @ solution.curvatures / len(patterns)
     wrong = sum((z @ weights.T <= ZERO_MARGIN).sum(axis=0) for z in blocks(patterns.z))
@@ -120,7 +128,7 @@ def _shift(patterns: PatternSet, solution: LeastSquares, epochs: int) -> tuple[i
 
 
 def _foreseen_weights(
-    patterns: PatternSet, solution: LeastSquares, shifts: range, epochs: int
+    patterns: PatternSet, solution: LeastSquares, shifts: range, epochs: int, progress: Progress
 ) -> Floats:
     """The weights under each shift after `epochs`, in units of T, if no step were rounded.
 
@@ -132,6 +140,8 @@ def _foreseen_weights(
     done = np.array([1 - _remaining(solution, shift, epochs - run) for shift in shifts])
     weights: Floats = done * (solution.modes @ solution.weights) @ solution.modes
     for first in [*range(0, len(patterns), _ROWS_AT_ONCE)] * run:
+        if not first:
+            progress(f"Trying {len(shifts)} sizes of step")
         z = patterns.z[first : first + _ROWS_AT_ONCE].astype(np.float64)
         effects, errors = np.asfortranarray(z @ z.T), 1 - weights @ z.T
         for place, shift in enumerate(shifts):

@@ -20,6 +20,7 @@ from adaline_model.prediction import (
     is_stable,
     predict,
 )
+from adaline_model.progress import Progress, silent
 from adaline_model.separability.branching import Bounds
 from adaline_model.separability.integers import least_margin, rescaled
 from adaline_model.separability.margins import (
@@ -60,6 +61,7 @@ def size(
     choices: Choices,
     start: Sequence[int] | None = None,
     epochs: int | None = None,
+    progress: Progress = silent,
 ) -> Sizing:
     """Complete `choices` for training on `patterns`, from the weights `start` or from zero.
 
@@ -71,7 +73,7 @@ def size(
     choices = replace(choices, rule=rule)
     if rule is Rule.LMS:
         settings, weight_bits, epochs, said = lms_sizing.size_lms(
-            patterns, choices, initial, epochs
+            patterns, choices, initial, epochs, progress
         )
     else:
         settings, weight_bits, said = _size_gated(patterns, verdict, choices, initial)

@@ -60,12 +60,12 @@ def plan_run(
 
     terms = dataset.patterns.terms(choices.term_kind)
     progress(f"Testing {len(terms):,} patterns of {terms.inputs:,} terms for separability")
-    verdict = decide(terms)
+    verdict = decide(terms, progress)
     progress("Sizing the core")
     if init == "test":
         sizing = size_from_test(terms, verdict, choices, epochs)
     else:
-        sizing = size(terms, verdict, choices, weights, epochs)
+        sizing = size(terms, verdict, choices, weights, epochs, progress)
     if saved and choices.weight_bits is None and sizing.settings.rule is saved.settings.rule:
         before = saved.geometry.weight_bits
         if sizing.weight_bits < before:

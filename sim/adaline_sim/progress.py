@@ -1,10 +1,5 @@
 """How a command tells its caller what it is doing."""
 
-from collections.abc import Callable
+from adaline_model.progress import Progress, silent
 
-# Called with a few words each time there is something new to say.
-Progress = Callable[[str], None]
-
-
-def silent(message: str) -> None:
-    """The default: say nothing."""
+__all__ = ["Progress", "silent"]

@@ -10,21 +10,33 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
+from adaline_model.progress import Progress, silent
 from adaline_model.separability.integers import Matrix, lowest_terms, product
+from adaline_model.separability.refinement import cancelling_multipliers
+
+# From this many rows on, refinement is the quicker way to the multipliers of a right guess.
+_MANY_ROWS = 100
 
 # Position of a row → its multiplier.
 Combination = dict[int, int]
 
 
-def nearest_combination(z: Matrix, guess: Sequence[int]) -> tuple[Combination, list[int]]:
+def nearest_combination(
+    z: Matrix, guess: Sequence[int], progress: Progress = silent
+) -> tuple[Combination, list[int]]:
     """Positive multipliers on affinely independent rows, and their Σ λ·z.
 
     That sum is zero, or separates all rows with at least 7/8 of the widest margin for its length.
     `guess` holds the positions of rows to start from. Any will do; the right ones take one step.
     """
+    if z.dtype == np.int8 and len(guess) >= _MANY_ROWS:
+        found = cancelling_multipliers(z[list(guess)], progress)
+        if found and min(found) >= 0 and not product(z[list(guess)].T, found).any():
+            return {row: n for row, n in zip(guess, found, strict=True) if n}, [0] * z.shape[1]
     weighting = _start(z, list(guess))
     while True:
         rows = list(weighting)
+        progress(f"Searching in exact fractions, on {len(rows):,} rows")
         numerators, _ = fmpq_mat(len(rows), 1, list(weighting.values())).numer_denom()
         multipliers = lowest_terms(map(int, numerators.entries()))
         combination = dict(zip(rows, multipliers, strict=True))

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
+from adaline_model.progress import Progress, silent
+from adaline_model.separability import newton_search
 from adaline_model.separability.integers import Floats, Matrix, Positions
-from adaline_model.separability.newton_search import widest_weights
 
 _ROUNDS = 200
-# From this many weights and rows on, Newton's method is the quicker way to separating weights.
+# From this many weights and rows on, Newton's method is the quicker way.
 _MANY = 200
 # Below this, Σ λ·z is rounding noise.
 _ZERO = 1e-11
@@ -25,7 +26,7 @@ class Proposal(NamedTuple):
     direction: Floats | None
 
 
-def propose(z: Matrix) -> Proposal:
+def propose(z: Matrix, progress: Progress = silent) -> Proposal:
     """Non-negative least squares on a few rows, joined in each round by those that fare worst."""
     if z.dtype == object:
         z = (z / np.abs(z).max()).astype(np.float64)
@@ -33,7 +34,9 @@ def propose(z: Matrix) -> Proposal:
     batch = width + 32
     rows = np.arange(0, count, max(1, count // (2 * batch)))
     if z.dtype == np.int8 and min(count, width) >= _MANY:
-        weights, margins = widest_weights(z)
+        weights, margins, conflict = newton_search.search(z, progress)
+        if conflict is not None:
+            return Proposal(conflict, np.ones(len(conflict)), None)
         short = np.flatnonzero(margins < 1)
         if margins.min() > 0 and len(short):
             return Proposal(short, 1 - margins[short], weights)

@@ -1,15 +1,20 @@
 """A float search for sets of many inputs, where changing one row at a time is too slow.
 
 Newton's method minimises ε‖w‖² + Σ max(0, 1 − z·w)², and changes all the rows that fall short of
-margin 1 in each step. As ε shrinks, the minimum nears the weights with the widest margin.
+margin 1 in each step. As ε shrinks, the minimum nears the weights with the widest margin. If no
+weights separate the rows, the shortfalls near multipliers under which they cancel.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from adaline_model.least_squares import gram
 from adaline_model.patterns import Signs
-from adaline_model.separability.integers import Floats
+from adaline_model.progress import Progress
+from adaline_model.separability.cancelling import cancelling_rows
+from adaline_model.separability.integers import Floats, Positions
 
 _NEAR_ENOUGH = 0.8
 _LEAST_PENALTY = 1e-6
@@ -17,17 +22,42 @@ _PENALTY_STEP = 6
 _STEPS_FOR_A_PENALTY = 30
 # A step that changes less than this share of the short rows ends the work on one ε.
 _SETTLED = 0.01
+_STUCK = 4
+_SAMPLE_ROWS_FOR_A_WEIGHT, _SAMPLE_GROWTH = 3, 4
 
 
-def widest_weights(z: Signs) -> tuple[Floats, Floats]:
-    """Weights, and each row's margin under them. If some are not positive, the search failed."""
+class Found(NamedTuple):
+    """`conflict` is as from `cancelling_rows`. With none, and a margin that is not positive, the
+    search failed.
+    """
+
+    weights: Floats
+    margins: Floats
+    conflict: Positions | None = None
+
+
+def search(z: Signs, progress: Progress) -> Found:
+    """A conflict in some rows is a conflict in all, so ever larger samples go first."""
+    size = _SAMPLE_ROWS_FOR_A_WEIGHT * z.shape[1]
+    while size < len(z):
+        rows = np.sort(np.random.default_rng(0).permutation(len(z))[:size])
+        found = _descend(z[rows], 0, progress)
+        if found.conflict is not None:
+            return found._replace(conflict=rows[found.conflict])
+        size *= _SAMPLE_GROWTH
+    return _descend(z, _NEAR_ENOUGH, progress)
+
+
+def _descend(z: Signs, enough: float, progress: Progress) -> Found:
+    """Lower ε until every margin is above `enough`, or the rows that fall short conflict."""
     count, width = z.shape
     weights, margins = np.zeros(width), np.zeros(count)
     short = np.ones(count, np.bool_)
     curvature = gram(z)
     penalty = float(width)
-    while penalty > _LEAST_PENALTY and margins.min() < _NEAR_ENOUGH:
+    while penalty > _LEAST_PENALTY and margins.min() <= enough:
         for _ in range(_STEPS_FOR_A_PENALTY):
+            progress(f"Searching {count:,} rows for weights: {(margins <= 0).sum():,} not right")
             system = curvature.copy()
             system.flat[:: width + 1] += penalty
             factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
@@ -42,8 +72,14 @@ def widest_weights(z: Signs) -> tuple[Floats, Floats]:
             short = margins < 1
             if joined.sum() + left.sum() <= _SETTLED * short.sum():
                 break
+        del system, factor
+        # Once ε costs little beside the shortfalls, they are unlikely to go away.
+        if _STUCK * penalty * weights @ weights < np.square(1 - margins[short]).sum():
+            conflict = cancelling_rows(z, np.flatnonzero(short), progress)
+            if conflict is not None:
+                return Found(weights, margins, conflict)
         penalty /= _PENALTY_STEP
-    return weights, margins
+    return Found(weights, margins)
 
 
 def _best_length(

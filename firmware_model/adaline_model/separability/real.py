@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from adaline_model.errors import InputError
 from adaline_model.limits import check_size
 from adaline_model.patterns import Integers, as_signs
+from adaline_model.progress import Progress, silent
 from adaline_model.separability.exact_search import nearest_combination
 from adaline_model.separability.float_search import propose
 from adaline_model.separability.integers import Matrix, least_margin, to_integers
@@ -76,7 +77,7 @@ def check_real_size(patterns: int, inputs: int) -> None:
         )
 
 
-def decide_real(patterns: RealPatterns) -> Verdict:
+def decide_real(patterns: RealPatterns, progress: Progress = silent) -> Verdict:
     """The checked verdict. Its integer weights apply to the features as they were written."""
     first_with: dict[tuple[int, ...], int] = {}
     for position, row in enumerate(patterns.z.tolist()):
@@ -96,7 +97,7 @@ def decide_real(patterns: RealPatterns) -> Verdict:
     proposal = propose(z)
     direction = None if proposal.direction is None else to_integers(proposal.direction)
     if direction is None or least_margin(z, direction) <= 0:
-        combination, direction = nearest_combination(z, proposal.rows.tolist())
+        combination, direction = nearest_combination(z, proposal.rows.tolist(), progress)
         if not any(direction):
             return refuted(patterns, combination)
     slopes, unit = np.array(direction, object) * scales, x[0, 0]

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from adaline_model.patterns import Integers, PatternSet
+from adaline_model.progress import Progress, silent
 from adaline_model.separability.exact_search import nearest_combination
 from adaline_model.separability.float_search import propose
 from adaline_model.separability.integers import (
@@ -56,22 +57,22 @@ class Verdict:
     closest: dict[int, int] | None = field(default=None, repr=False, compare=False)
 
 
-def decide(patterns: PatternSet) -> Verdict:
+def decide(patterns: PatternSet, progress: Progress = silent) -> Verdict:
     """The checked verdict on a set of ±1 patterns."""
     # Copies of a row say nothing new, and would crowd the others out of the search.
     firsts = distinct_rows(patterns.z)
     if len(firsts) == len(patterns):
-        return _decide_distinct(patterns)
-    verdict = _decide_distinct(patterns.take(firsts))
+        return _decide_distinct(patterns, progress)
+    verdict = _decide_distinct(patterns.take(firsts), progress)
     check_certificate(patterns, verdict)
     closest = verdict.closest and {int(firsts[at]): n for at, n in verdict.closest.items()}
     return replace(verdict, closest=closest)
 
 
-def _decide_distinct(patterns: PatternSet) -> Verdict:
+def _decide_distinct(patterns: PatternSet, progress: Progress) -> Verdict:
     short = contradicting_pair(patterns)
     if short is None:
-        proposal = propose(patterns.z)
+        proposal = propose(patterns.z, progress)
         if proposal.direction is not None:
             direction = to_integers(proposal.direction)
             if least_margin(patterns.z, direction) > 0:
@@ -81,7 +82,7 @@ def _decide_distinct(patterns: PatternSet) -> Verdict:
         short = crossing_pairs(patterns, proposal.rows)
     if short is not None:
         return refuted(patterns, dict.fromkeys(short, 1))
-    combination, point = nearest_combination(patterns.z, proposal.rows.tolist())
+    combination, point = nearest_combination(patterns.z, proposal.rows.tolist(), progress)
     return separated(patterns, point, combination) if any(point) else refuted(patterns, combination)
 
 

@@ -177,7 +177,9 @@ def separability(
             data=dataset,
             patterns=terms,
             questions=questions,
-            verdict=decide(terms) if isinstance(terms, PatternSet) else decide_real(terms),
+            verdict=decide(terms, progress)
+            if isinstance(terms, PatternSet)
+            else decide_real(terms, progress),
             second_opinion=_second_opinion(terms, questions) if questions.explain else None,
         )
         if isinstance(terms, PatternSet):

@@ -1,14 +1,19 @@
 import numpy as np
 import pytest
+from flint import fmpz_mat
 
 from adaline_model.patterns import PatternSet
+from adaline_model.progress import silent
 from adaline_model.separability import float_search
 from adaline_model.separability import verdict as verdict_module
 from adaline_model.separability.exact_search import nearest_combination
 from adaline_model.separability.float_search import Proposal
 from adaline_model.separability.integers import product
+from adaline_model.separability.refinement import cancelling_multipliers
 from adaline_model.separability.verdict import CertificateError, Verdict, check_certificate, decide
 from adaline_model.separability.words import describe, listed
+from adaline_model.tables.loading import load
+from adaline_model.tables.selection import Selection
 from tests.model.separability.sets import (
     AND2,
     XOR,
@@ -20,7 +25,9 @@ from tests.model.separability.sets import (
     public_set,
     taught,
 )
-from tests.support import case
+from tests.support import case, public_data
+
+LONG = pytest.mark.long
 
 
 @pytest.mark.parametrize(
@@ -31,8 +38,8 @@ from tests.support import case
         (3, False, 104),
         (2, True, 16),
         (3, True, 254),
-        pytest.param(4, False, 1882, marks=pytest.mark.long),
-        pytest.param(4, True, 57574, marks=pytest.mark.long),
+        pytest.param(4, False, 1882, marks=LONG),
+        pytest.param(4, True, 57574, marks=LONG),
     ],
 )
 def test_counts_of_threshold_functions(inputs, quadratic, count):
@@ -88,6 +95,57 @@ def test_public_sets(name):
     assert proves(patterns, verdict)
 
 
+def sparse_set(rows, inputs, flipped):
+    """As in images: some inputs are rare, some are constant, and some are copies of others."""
+    random = np.random.default_rng(rows)
+    x = np.where(random.random((rows, inputs)) < np.geomspace(1e-4, 0.5, inputs), 1, -1)
+    x[:, -10:] = x[:, -20:-10]
+    sums = x @ random.normal(size=inputs)
+    labels = np.where(sums > np.quantile(sums, 0.8), 1, -1)
+    labels[:flipped] *= -1
+    return PatternSet(x, labels)
+
+
+@pytest.mark.parametrize(("rows", "flipped"), [(700, 70), (2000, 20), (6000, 3)])
+def test_a_degenerate_set_gets_a_minimal_conflict_with_no_search_in_fractions(rows, flipped):
+    patterns, said = sparse_set(rows, 300, flipped), []
+    verdict = decide(patterns, said.append)
+    assert not verdict.separable
+    assert proves(patterns, verdict)
+    conflict = patterns.z[[row - 1 for row in verdict.multipliers]]
+    assert fmpz_mat(conflict.tolist()).rank() == len(conflict) - 1
+    assert any("exact multipliers" in message for message in said)
+    assert not any("fractions" in message for message in said)
+
+
+@pytest.mark.parametrize("digit", [8, *(pytest.param(n, marks=LONG) for n in range(10) if n != 8)])
+def test_no_mnist_digit_is_separable_from_the_rest(digit):
+    patterns = load(public_data("mnist/train.npz"), Selection(positive=digit)).patterns
+    verdict = decide(patterns)
+    assert not verdict.separable
+    assert proves(patterns.take([row - 1 for row in verdict.multipliers]), verdict)
+
+
+@pytest.mark.parametrize("inputs", [1, 2, 9, 40, 130])
+def test_refinement_finds_the_null_space_or_says_that_rows_are_dependent(inputs):
+    for seed in range(6):
+        z = taught(inputs + 2, inputs, seed).z
+        found = cancelling_multipliers(z, silent)
+        if fmpz_mat(z[:-1].tolist()).det():
+            assert found[-1] > 0
+            assert not (np.array(found, object) @ z).any()
+        else:
+            assert found is None
+        assert cancelling_multipliers(np.vstack([z[:1], -z[:1], z[2:]]), silent) is None
+
+
+def test_a_large_guess_that_is_wrong_cannot_change_the_verdict():
+    patterns = taught(125, 110)
+    for count in (100, 112, 125):
+        _, point = nearest_combination(patterns.z, range(count))
+        assert min(margins(patterns, point)) > 0
+
+
 def test_equal_patterns_with_opposite_labels_are_the_certificate():
     x = np.asfortranarray([*XOR.x, XOR.x[1]])
     patterns = PatternSet(x, [*XOR.labels, -XOR.labels[1]], rows=[10, 30, 20, 40, 7])
@@ -130,7 +188,7 @@ def test_wrong_floats_cannot_change_the_verdict(monkeypatch, claims_separable):
     sets = list(map(partial_table, range(40)))
     right = [decide(patterns).separable for patterns in sets]
 
-    def nonsense(z):
+    def nonsense(z, progress):
         direction = np.ones(z.shape[1]) if claims_separable else None
         return Proposal(np.arange(len(z)), np.ones(len(z)), direction)
 
