@@ -66,10 +66,10 @@ class Dataset:
     @cached_property
     def values_separable(self) -> bool | None:
         """The exact verdict on the numbers before they were cut. None if there is no `uncut`."""
-        from adaline_model.separability.real import RealPatterns, decide_real
-
         if self.uncut is None:
             return None
+        from adaline_model.separability.real import RealPatterns, decide_real
+
         return decide_real(RealPatterns(self.uncut.tolist(), self.labels)).separable
 
     def beside_the_verdict(self) -> list[str]:

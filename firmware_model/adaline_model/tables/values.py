@@ -1,5 +1,6 @@
 """The distinct values of a column, and the spellings that count as one."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -151,7 +152,7 @@ def _words(
 
 def _is_loose(spellings: Iterable[str]) -> bool:
     """Whether these are one word typed carelessly, as red, Red and RED are, and not hid and hId."""
-    words = {spelling.removesuffix(".") for spelling in spellings}
+    words = {unicodedata.normalize("NFKC", spelling).removesuffix(".") for spelling in spellings}
     word = min(words).lower()
     styles = {word, word.upper(), word.capitalize(), word.title()}
     return len(words) == 1 or (len(word) > 2 and len(set(word)) > 1 and words <= styles)

@@ -86,11 +86,16 @@ def _sniff(lines: Sequence[Line], given: str | None, decimal: str | None) -> tup
     texts = [line for _, line in lines]
     affordable = max(2, _CHARACTERS_SNIFFED // max(map(len, texts), default=1))
     marks = [given] if given else [mark for mark in DELIMITERS.values() if mark != decimal]
+    if not given and all(re.search(r"[,;\t] +\S| \t", line) for line in texts[-3:]):
+        # A space beside another mark is padding, and would tie with it.
+        marks.remove(" ")
     try:
-        sample = "".join(texts[-affordable:])
+        sample = "".join(texts[-affordable:]).replace("\0", "")
         dialect = clevercsv.Detector().detect(sample, delimiters=marks, method="consistency")
     except clevercsv.Error as error:
         raise InputError(f"cannot find the delimiter ({error}); give --delimiter") from error
+    if not (dialect or given):
+        raise InputError("several marks could be the delimiter; give --delimiter")
     # With no delimiter there is one column, which any mark leaves whole.
     delimiter = given or (dialect and dialect.delimiter) or marks[0]
     return delimiter, "'" if dialect and dialect.quotechar == "'" else '"'
