@@ -1,8 +1,10 @@
 """The built-in examples."""
 
+import importlib.util
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -88,19 +90,30 @@ def _letters(name: str, letters: str) -> Table:
     return _named(arrays.from_object(name, (np.array(images), labels)), [*_pixel_names(4), "label"])
 
 
-def _bundled(name: str) -> Table:
-    try:
-        from sklearn import datasets
-    except ImportError as error:
+def _scikit_learn(name: str) -> Path:
+    found = importlib.util.find_spec("sklearn")
+    if not (found and found.origin):
         raise ToolError(
             f"the example {name} comes with scikit-learn; "
             "install it with: pip install 'adaline-hdl[datasets]'"
-        ) from error
+        )
+    return Path(found.origin).parent
+
+
+def _digits(name: str) -> Table:
+    # Importing scikit-learn would take as long as all the rest of a run.
+    rows = np.loadtxt(_scikit_learn(name) / "datasets/data/digits.csv.gz", delimiter=",")
+    images, labels = rows[:, :-1].reshape(-1, 8, 8), rows[:, -1].astype(np.int64)
+    return _named(arrays.from_object(name, (images, labels)), [*_pixel_names(8), "label"])
+
+
+def _bundled(name: str) -> Table:
+    _scikit_learn(name)
+    from sklearn import datasets
+
     bunch = getattr(datasets, f"load_{name.replace('-', '_')}")()
-    x = bunch.get("images", bunch.data)
-    names = _pixel_names(8) if "images" in bunch else list(bunch.feature_names)
-    table = arrays.from_object(name, (x, bunch.target_names[bunch.target]))
-    return _named(table, [*names, "label"])
+    table = arrays.from_object(name, (bunch.data, bunch.target_names[bunch.target]))
+    return _named(table, [*bunch.feature_names, "label"])
 
 
 FAMILIES = {
@@ -126,7 +139,7 @@ EXAMPLES = {
     ),
     "digits": Example(
         "1,797 handwritten digits of 8×8 pixels (Alpaydin and Kaynak)",
-        _bundled,
+        _digits,
         "--threshold 8 --classes 3,8",
     ),
     "iris": Example("150 flowers of three species (Fisher)", _bundled, "--positive setosa"),

@@ -1,6 +1,8 @@
 """The `adaline` command: its subcommands, and the exit status of errors."""
 
+import atexit
 import errno
+import gc
 import importlib
 import os
 import sys
@@ -10,6 +12,11 @@ import click
 
 from adaline_model.errors import ON_COMMAND_LINE, AdalineError
 from adaline_sim.cli.output import plain, spell_out_what_cannot_be_encoded
+
+# Imports and elaboration make many objects and little garbage. Searching them for it, above all
+# at exit, would take a sixth of a short run.
+gc.set_threshold(20_000)
+atexit.register(gc.freeze)
 
 # Each is the `command` of the module of that name in this package.
 COMMANDS = (

@@ -2,6 +2,7 @@ import shlex
 import sys
 
 import pytest
+from sklearn.datasets import load_digits
 
 from adaline_model.errors import ToolError
 from adaline_model.separability.verdict import decide
@@ -60,6 +61,13 @@ def test_a_file_wins_over_an_example_but_a_folder_does_not(saved, tmp_path, monk
     saved("a,y\n0,1\n1,0\n", "xor")
     (tmp_path / "and").mkdir()
     assert (len(load("xor").patterns), len(load("and").patterns)) == (2, 4)
+
+
+def test_the_digits_are_scikit_learns():
+    digits = load_digits()
+    dataset = load("digits", Selection(threshold=8, positive="8"))
+    assert ((dataset.x > 0) == (digits.data >= 8)).all()
+    assert ((dataset.labels > 0) == (digits.target == 8)).all()
 
 
 def test_a_missing_extra_gets_its_install_command(monkeypatch):
