@@ -23,7 +23,7 @@ from adaline_model.parameters import Choices
 from adaline_sim.benches import simulators
 from adaline_sim.benches.job import BenchJob, Options, Outcome, Rtl
 from adaline_sim.benches.scenarios import scenarios
-from adaline_sim.hardware import exported_core
+from adaline_sim.circuits.element import ElementCircuit
 
 GOAL = 0.95
 SECONDS_FOR_A_PROOF = 120
@@ -163,7 +163,7 @@ def find_abc():
 
 def measure(name, folder, count, seed):
     element, setting_ports = CORES[name]
-    core = wrap_core(exported_core(element, setting_ports=setting_ports))
+    core = wrap_core(ElementCircuit(element, setting_ports).gates())
     (folder / "adaline.v").write_text(to_verilog(core, "adaline"))
     (folder / "miter.v").write_text(miter(core.interface))
     mutations = make_mutants(folder, count, seed)

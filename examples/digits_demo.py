@@ -5,7 +5,6 @@ import sys
 from adaline_model.parameters import Choices
 from adaline_model.tables.selection import Selection
 from adaline_sim.commands.run import run
-from adaline_sim.findings import findings
 
 THREES_AND_EIGHTS = Selection(threshold=8, classes="3,8")
 
@@ -19,7 +18,7 @@ runs = {
     rule: run("digits", THREES_AND_EIGHTS, choices=Choices(rule=rule), progress=announce)
     for rule in ("lms", "gated")
 }
-words = {rule: findings(result) for rule, result in runs.items()}
+words = {rule: result.findings() for rule, result in runs.items()}
 print("", words["gated"]["Data"][0], *words["gated"]["Test"], "", sep="\n")
 
 print(f"{'':24}{'lms':>12}{'gated':>12}")

@@ -1,11 +1,9 @@
 """A threshold element as users keep it: parameters, weights and the encoding of its inputs."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from adaline_model.errors import InputError
-from adaline_model.files import read_document, write_document
 from adaline_model.limits import HIGHEST_LEVEL, MAX_WEIGHT_BITS
 from adaline_model.parameters import (
     Choices,
@@ -15,18 +13,18 @@ from adaline_model.parameters import (
     ceil_log2,
     default_lanes,
 )
+from adaline_model.saved import ELEMENT, Saveable
 from adaline_model.tables.encoding import Encoding
-
-FILE_NAME = "element.json"
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Element:
+class Element(Saveable):
     """`weights` has w₀ first. `encoding` is None for an element that has seen no table.
 
     `may_widen`: sizing chose the width, and not the user, so further training may raise it.
     """
+
+    FORMAT = ELEMENT
 
     geometry: Geometry
     settings: Settings
@@ -35,13 +33,21 @@ class Element:
     may_widen: bool = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "geometry", self.geometry.holding(self.settings))
+        geometry = self.geometry.holding(self.settings)
+        if geometry.answers_by_sign and not self.settings.dead_zone:
+            geometry = replace(geometry, answers_by_sign=False)
+        object.__setattr__(self, "geometry", geometry)
         object.__setattr__(self, "weights", self.geometry.checked_weights(self.weights))
         if self.encoding and len(self.encoding.input_names) != self.geometry.inputs:
             raise InputError(
                 f"the encoding makes {len(self.encoding.input_names)} inputs, "
                 f"but the element has {self.geometry.inputs}"
             )
+
+    @property
+    def reject_band(self) -> int:
+        """The dead zone for a new pattern."""
+        return 0 if self.geometry.answers_by_sign else self.settings.dead_zone
 
     @classmethod
     def untrained(cls, inputs: int, choices: Choices) -> "Element":
@@ -69,6 +75,7 @@ class Element:
             lanes=choices.lanes or default_lanes(terms),
             stages=choices.stages or 0,
             quadratic=choices.quadratic,
+            answers_by_sign=choices.answers_by_sign,
         )
         settings = Settings(rule=rule, dead_zone=dead_zone, target=target, shift=shift)
         return cls(geometry=geometry, settings=settings, weights=geometry.checked_weights(None))
@@ -94,6 +101,8 @@ class Element:
                 lanes=_given(choices.lanes, geometry.lanes),
                 stages=_given(choices.stages, geometry.stages),
                 quadratic=geometry.quadratic,
+                answers_by_sign=choices.by_sign
+                or (geometry.answers_by_sign and choices.dead_zone is None),
             ),
             settings=Settings(
                 rule=choices.rule or settings.rule,
@@ -104,37 +113,6 @@ class Element:
             weights=self.weights,
             encoding=self.encoding,
             may_widen=self.may_widen and choices.weight_bits is None,
-        )
-
-    def save(self, folder: Path | str) -> Path:
-        """Write `element.json` into `folder`, whole or not at all, and return its path."""
-        path = Path(folder) / FILE_NAME
-        body = {
-            "geometry": asdict(self.geometry),
-            "settings": asdict(self.settings),
-            "may_widen": self.may_widen,
-            "weights": self.weights,
-            "encoding": self.encoding and self.encoding.to_json(),
-        }
-        write_document(path, "element", FORMAT_VERSION, body)
-        return path
-
-    @classmethod
-    def load(cls, path: Path | str) -> "Element":
-        """Read a saved element from its file, or from the folder that holds it."""
-        path = Path(path)
-        return read_document(
-            path / FILE_NAME if path.is_dir() else path, "element", FORMAT_VERSION, cls._parse
-        )
-
-    @classmethod
-    def _parse(cls, body: dict[str, Any]) -> "Element":
-        return cls(
-            geometry=Geometry(**body["geometry"]),
-            settings=Settings(**body["settings"]),
-            weights=tuple(body["weights"]),
-            encoding=None if body["encoding"] is None else Encoding.from_json(body["encoding"]),
-            may_widen=body.get("may_widen") is True,
         )
 
 

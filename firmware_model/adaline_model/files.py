@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and the versioned JSON documents that users keep."""
+"""Writing files whole or not at all, and reading JSON."""
 
 import json
 import os
@@ -7,14 +7,12 @@ import shutil
 import tempfile
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from adaline_model.errors import InputError
-
-Stored = TypeVar("Stored")
 
 # Weights pasted from a text carry U+2212. Strings are matched first, so that they stay as typed.
 _TYPOGRAPHIC_MINUS = re.compile(rb'("(?:\\.|[^"\\])*+"?)|\xe2\x88\x92')
@@ -77,11 +75,6 @@ def write_file(path: Path, content: str | bytes) -> None:
     write_files({path: content})
 
 
-def write_document(path: Path, kind: str, version: int, body: Mapping[str, Any]) -> None:
-    document = {"format": f"adaline-{kind}", "version": version, **body}
-    write_file(path, json.dumps(document, indent=1, ensure_ascii=False) + "\n")
-
-
 def read_json(path: Path) -> dict[str, Any]:
     try:
         return parse_json(path.read_bytes(), str(path))
@@ -106,28 +99,3 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if count > 1:
             raise ValueError(f"the key {key!r} is given {count} times in one object")
     return dict(pairs)
-
-
-def read_document(
-    path: Path, kind: str, version: int, parse: Callable[[dict[str, Any]], Stored]
-) -> Stored:
-    """Check a document's format and version, and build its object with `parse`.
-
-    `parse` may assume a well-formed body: what it trips over is reported as damage to the file.
-    """
-    document = read_json(path)
-    if (found := document.pop("format", None)) != f"adaline-{kind}":
-        raise InputError(f'{path} is not a saved {kind}: its "format" is {found!r}')
-    if type(found := document.pop("version", None)) is not int or found < 1:
-        raise InputError(f'{path} is damaged: its "version" is {found!r}')
-    if found > version:
-        raise InputError(
-            f"{path} has format version {found}, and this release reads up to {version}; "
-            "upgrade adaline-hdl"
-        )
-    try:
-        return parse(document)
-    except KeyError as error:
-        raise InputError(f"{path} is damaged: {error} is missing") from error
-    except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged: {error}") from error

@@ -111,15 +111,9 @@ class GoldenModel:
 
     def step(self, pattern: ArrayLike, label: int | None = None) -> Step:
         """Train on one pattern, or with no label only recognise it."""
-        x = as_signs(pattern, "the pattern", 1)[None]
-        terms = self.terms(x)
-        sums = terms @ self._weights
-        delta = 0
-        if label is not None:
-            sign = as_signs([label], "the label", 1)
-            delta = int(step_sizes(sums * sign, self.settings)[0])
-            self._update(delta, terms[0] * sign)
-        return Step(int(sums[0]), int(limiter(sums, self.settings.dead_zone)[0]), delta)
+        terms = self.terms(as_signs(pattern, "the pattern", 1)[None])
+        labels = None if label is None else as_signs([label], "the label", 1)
+        return Step(*(column.item() for column in self.follow(terms, labels)))
 
     def sums(self, x: ArrayLike) -> Integers:
         """S for each row of `x`. No weight changes."""
@@ -127,6 +121,7 @@ class GoldenModel:
         return np.einsum("rn,n->r", terms, self._weights)  # type: ignore[no-any-return]
 
     def recognise(self, patterns: PatternSet) -> Score:
+        """Count the rows of a training set, which must clear the dead zone to be right."""
         return Score.of(limiter(self.sums(patterns.x), self.settings.dead_zone), patterns.labels)
 
     def train(self, patterns: PatternSet, epochs: int) -> Training:
@@ -134,26 +129,31 @@ class GoldenModel:
         z = self.terms(patterns.x) * patterns.labels[:, None]
         updates = 0
         for epoch in range(1, epochs + 1):
-            made = self._epoch(z)
+            made = int(np.count_nonzero(step_sizes(self._margins_along(z), self.settings)))
             updates += made
             if not made:
                 return Training(epoch, updates, converged=True)
         return Training(epochs, updates, converged=False)
 
-    def follow(self, terms: Signs, labels: Signs, train: bool, deltas: Integers) -> Steps:
-        """The right answer to each pattern, given that the earlier ones took the steps `deltas`.
+    def follow(self, terms: Signs, labels: Signs | None, deltas: Integers | None = None) -> Steps:
+        """Train on each row of `terms` in turn, or with no `labels` only recognise them.
 
-        If the steps returned equal `deltas`, then by induction all of it is what `step` would
-        give, at a few matrix operations a block. The weights end where `deltas` take them.
-        `terms` comes from the method of that name.
+        Given the hardware's `deltas`, it takes those steps, at a few matrix operations a block.
+        If the steps returned equal them, then by induction all of it is right.
         """
-        sums = np.empty(len(terms), np.int64)
-        signed_deltas = deltas * labels
-        for start in range(0, len(terms), self._block):
-            rows = slice(start, start + self._block)
-            sums[rows] = self._sums_along(terms[rows], signed_deltas[rows])
-        steps = step_sizes(sums * labels, self.settings) * train
-        return Steps(sums, limiter(sums, self.settings.dead_zone), steps)
+        dead_zone = self.settings.dead_zone
+        if labels is None:
+            sums = np.einsum("rn,n->r", terms, self._weights)
+            verdicts = limiter(sums, 0 if self.geometry.answers_by_sign else dead_zone)
+            return Steps(sums, verdicts, np.zeros_like(sums))
+        if deltas is None:
+            sums = self._margins_along(terms * labels[:, None]) * labels
+        else:
+            sums, signed_deltas = np.empty(len(terms), np.int64), deltas * labels
+            for start in range(0, len(terms), self._block):
+                rows = slice(start, start + self._block)
+                sums[rows] = self._sums_along(terms[rows], signed_deltas[rows])
+        return Steps(sums, limiter(sums, dead_zone), step_sizes(sums * labels, self.settings))
 
     def terms(self, x: Signs) -> Signs:
         """What the weights multiply, for each row: the threshold input, x, and any products."""
@@ -161,23 +161,21 @@ class GoldenModel:
             raise InputError(f"the element has {self.geometry.inputs} inputs, not {x.shape[1]}")
         return with_threshold_input(self.geometry.term_kind.of(x))
 
-    def _update(self, delta: int, direction: Signs) -> None:
-        moved = self._weights + np.int64(delta) * direction
-        self._weights = np.minimum(np.maximum(moved, self._low), self._high)
-
-    def _epoch(self, z: Signs) -> int:
-        updates, row, reach = 0, 0, 1
+    def _margins_along(self, z: Signs) -> Integers:
+        margins, row, reach = np.empty(len(z), np.int64), 0, 1
         while row < len(z):
             # Look further ahead while nothing updates: the weights hold until the next step.
-            steps = step_sizes(z[row : row + reach] @ self._weights, self.settings)
+            ahead = margins[row : row + reach] = z[row : row + reach] @ self._weights
+            steps = step_sizes(ahead, self.settings)
             due = steps.nonzero()[0]
             if len(due):
                 row += int(due[0])
-                self._update(int(steps[due[0]]), z[row])
-                updates, row, reach = updates + 1, row + 1, 2 * int(due[0]) + 2
+                moved = self._weights + steps[due[0]] * z[row]
+                self._weights = np.minimum(np.maximum(moved, self._low), self._high)
+                row, reach = row + 1, 2 * int(due[0]) + 2
             else:
                 row, reach = row + reach, min(4 * reach, self._block)
-        return updates
+        return margins
 
     def _sums_along(self, terms: Signs, signed_deltas: Integers) -> Integers:
         moving = signed_deltas != 0

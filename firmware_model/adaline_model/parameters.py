@@ -75,7 +75,8 @@ class Geometry:
 
     `lanes` terms are summed in a clock; 0, or more than there are, means all of them. `stages` is
     the number of extra pipeline registers. `level_bits` is the width of the dead zone and target
-    ports; 0 makes them as wide as the sum.
+    ports; 0 makes them as wide as the sum. With `answers_by_sign` the dead zone is only a training
+    margin: a pattern that is just recognised gets the sign of its sum.
     """
 
     inputs: int
@@ -84,6 +85,7 @@ class Geometry:
     stages: int = 0
     level_bits: int = 0
     quadratic: bool = False
+    answers_by_sign: bool = False
 
     def __post_init__(self) -> None:
         for field in ("lanes", "level_bits"):
@@ -191,7 +193,10 @@ class Geometry:
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """The parameters that a user has fixed. Sizing chooses those left as None."""
+    """The parameters that a user has fixed. Sizing chooses those left as None.
+
+    A `dead_zone` given here also leaves new patterns unidentified, unless `by_sign`.
+    """
 
     rule: Rule | None = None
     weight_bits: int | None = None
@@ -201,6 +206,7 @@ class Choices:
     lanes: int | None = None
     stages: int | None = None
     quadratic: bool = False
+    by_sign: bool = False
 
     def __post_init__(self) -> None:
         if self.rule is not None:
@@ -223,3 +229,7 @@ class Choices:
     @property
     def term_kind(self) -> TermKind:
         return term_kind(self.quadratic)
+
+    @property
+    def answers_by_sign(self) -> bool:
+        return self.by_sign or self.dead_zone is None

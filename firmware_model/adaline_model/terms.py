@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from itertools import combinations
-from typing import TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, TypeVar
 
 from adaline_model.limits import check_size
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 _Input = TypeVar("_Input")
 
@@ -23,7 +24,7 @@ class TermKind:
     def count(self, inputs: int) -> int:
         return inputs
 
-    def of(self, x: NDArray[np.int8]) -> NDArray[np.int8]:
+    def of(self, x: "NDArray[np.int8]") -> "NDArray[np.int8]":
         """The terms of each row."""
         return x
 
@@ -47,7 +48,10 @@ class Products(TermKind):
     def count(self, inputs: int) -> int:
         return inputs * (inputs + 1) // 2
 
-    def of(self, x: NDArray[np.int8]) -> NDArray[np.int8]:
+    def of(self, x: "NDArray[np.int8]") -> "NDArray[np.int8]":
+        # `adaline --help` imports this module, and must start quickly.
+        import numpy as np
+
         check_size(len(x), self.count(x.shape[1]))
         first, second = np.triu_indices(x.shape[1], k=1)
         return np.hstack([x, x[:, first] * x[:, second]])

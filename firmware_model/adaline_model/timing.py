@@ -13,57 +13,62 @@ from adaline_model.patterns import Flags, Integers
 STREAMS = ("i", "o", "access", "reply")
 
 
-@dataclass(frozen=True)
-class Timing:
-    """A core's figures, in clock cycles."""
+@dataclass(frozen=True, kw_only=True)
+class Pace:
+    """A circuit's figures, in clock cycles. Those of training are 0 where nothing learns."""
 
-    geometry: Geometry
-
-    @property
-    def unroll(self) -> int:
-        """What a folded quadratic core spends on a pattern's terms after its one beat."""
-        whole = self.geometry.term_kind.takes_whole_patterns
-        return self.geometry.folds if self.geometry.folded and whole else 0
-
-    @property
-    def latency(self) -> int:
-        """From a pattern's last beat to its result, if no update is in the way."""
-        return self.unroll + self.geometry.stages + (3 if self.geometry.folded else 2)
-
-    @property
-    def capacity(self) -> int:
-        """How many patterns can be begun before the first one's result is taken."""
-        return 1 + -(-(self.latency - self.unroll) // self.geometry.folds)
-
-    @property
-    def update_penalty(self) -> int:
-        """What an update adds."""
-        if self.geometry.folded:
-            return self.geometry.folds + 2
-        return self.geometry.stages + 1 if self.geometry.stages else 0
-
-    @property
-    def reset_cycles(self) -> int:
-        """How long the core is not ready after reset."""
-        return self.update_penalty if self.geometry.folded else 0
-
-    @property
-    def access_latency(self) -> int:
-        """From an access to its reply, when the core is idle."""
-        return 5 if self.geometry.folded else 2
-
-    @property
-    def cycles_per_recognition(self) -> int:
-        return self.geometry.beats + self.unroll
-
-    @property
-    def cycles_per_training(self) -> int:
-        """For a training pattern that makes no update."""
-        return self.geometry.beats + self.latency - 1 if self.geometry.folded else 1
+    # From a pattern's last beat to its result, if no update is in the way.
+    latency: int
+    # How many patterns can be begun before the first one's result is taken.
+    capacity: int
+    beats: int = 1
+    cycles_per_recognition: int = 1
+    # For a training pattern that makes no update, and what an update adds.
+    cycles_per_training: int = 0
+    update_penalty: int = 0
+    # Whether patterns run ahead of an update, and are summed again after it.
+    replays: bool = False
+    # The last cycles of the latency, which start only when the result before has been taken.
+    settling: int = 0
+    # Whether everything stands still from the cycle after a result was refused.
+    freezes: bool = False
+    # From an access to its reply, when idle.
+    access_latency: int = 0
+    # How long it is not ready after reset.
+    reset_cycles: int = 0
 
     @property
     def cycles_per_update(self) -> int:
         return self.cycles_per_training + self.update_penalty
+
+
+class Timing(Pace):
+    """The pace of a core."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        folds, stages, beats = geometry.folds, geometry.stages, geometry.beats
+        if not geometry.folded:
+            super().__init__(
+                latency=stages + 2,
+                capacity=stages + 3,
+                cycles_per_training=1,
+                update_penalty=stages + 1 if stages else 0,
+                replays=stages > 0,
+                access_latency=2,
+            )
+            return
+        # A core that takes a whole pattern in one beat then spends these on its terms.
+        unroll = folds if geometry.term_kind.takes_whole_patterns else 0
+        super().__init__(
+            latency=unroll + stages + 3,
+            capacity=1 + -(-(stages + 3) // folds),
+            beats=beats,
+            cycles_per_recognition=beats + unroll,
+            cycles_per_training=beats + unroll + stages + 2,
+            update_penalty=folds + 2,
+            access_latency=5,
+            reset_cycles=folds + 2,
+        )
 
 
 class Presented(NamedTuple):
@@ -86,16 +91,16 @@ class Schedule:
 
 
 class TimingModel:
-    """Follows a core through time. Each prediction starts at `cycle`, and moves it on."""
+    """Follows a circuit through time. Each prediction starts at `cycle`, and moves it on."""
 
-    def __init__(self, geometry: Geometry) -> None:
-        self.timing = Timing(geometry)
+    def __init__(self, pace: Pace) -> None:
+        self.pace = pace
         self.reset(0)
 
     def reset(self, cycle: int) -> None:
         """`cycle` is the first one after reset."""
         self.cycle = cycle
-        self._restored = self._ready_from = self._empty_from = cycle + self.timing.reset_cycles
+        self._restored = self._ready_from = self._empty_from = cycle + self.pace.reset_cycles
         # When the pipelined patterns that update are decided; the ring turns after each.
         self._turns: deque[int] = deque()
 
@@ -115,12 +120,12 @@ class TimingModel:
         Where a stream's repeating schedule is true, no offer begins and no output is taken.
         After a `cycle_limit` has cut the traffic short, the core must be reset.
         """
-        timing, schedule = self.timing, Schedule()
+        pace, schedule = self.pace, Schedule()
         appeared, taken = schedule.appeared, schedule.taken
         due: dict[str, deque[int]] = {"o": deque(), "reply": deque()}
         begun = beats_left = 0
         pattern = Presented(0, False, False)
-        waiting, answered = False, 0
+        waiting, frozen, answered, settled = False, False, 0, 0
         end = None if cycle_limit is None else self.cycle + cycle_limit
 
         while (len(taken["o"]), len(taken["reply"])) != (patterns, accesses) and self.cycle != end:
@@ -130,8 +135,10 @@ class TimingModel:
                 "i": begun < patterns or beats_left > 0,
                 "access": len(taken["access"]) < accesses,
             }
+            if frozen:
+                due["o"] = deque(cycle + 1 for cycle in due["o"])
             for name in STREAMS:
-                if schedule.offering(name):
+                if schedule.offering(name) or (name == "o" and now < settled):
                     continue
                 if name in more and more[name] and name not in stalled:
                     appeared[name].append(now)
@@ -139,12 +146,12 @@ class TimingModel:
                     due[name].popleft()
                     appeared[name].append(now)
 
-            admitted = begun - len(taken["o"]) < timing.capacity and not waiting and now >= answered
-            pattern_ready = self._takes_beats(now) and (beats_left > 0 or admitted)
+            admitted = begun - len(taken["o"]) < pace.capacity and not waiting and now >= answered
+            pattern_ready = self._takes_beats(now) and not frozen and (beats_left > 0 or admitted)
             access_ready = len(taken["access"]) == len(taken["reply"]) and now >= self._restored
 
             if waiting and not beats_left and now >= self._empty_from:
-                waiting, answered = False, now + timing.access_latency - 1
+                waiting, answered = False, now + pace.access_latency - 1
                 due["reply"].append(answered)
             if pattern_ready and schedule.offering("i"):
                 taken["i"].append(now)
@@ -161,6 +168,8 @@ class TimingModel:
             for name in due:
                 if schedule.offering(name) and name not in stalled:
                     taken[name].append(now)
+            frozen = pace.freezes and schedule.offering("o")
+            settled = taken["o"][-1] + 1 + pace.settling if taken["o"] else 0
             self.cycle += 1
         return schedule
 
@@ -170,19 +179,19 @@ class TimingModel:
         An epoch begins when the last result of the one before has been taken. Returns the cycle of
         each pattern's first beat, and that of its result.
         """
-        timing, rows = self.timing, updates.shape[1]
-        period = timing.cycles_per_training if train else timing.cycles_per_recognition
+        pace, rows = self.pace, updates.shape[1]
+        period = pace.cycles_per_training if train else pace.cycles_per_recognition
         unhindered = np.arange(rows + 1) * period
         lost = np.zeros((len(updates), rows + 1), np.int64)
-        if timing.update_penalty:
-            np.cumsum(updates * timing.update_penalty, axis=1, out=lost[:, 1:])
+        if pace.update_penalty:
+            np.cumsum(updates * pace.update_penalty, axis=1, out=lost[:, 1:])
         starts = unhindered + lost
-        results = starts[:, :-1] + (timing.geometry.beats - 1 + timing.latency)
+        results = starts[:, :-1] + (pace.beats - 1 + pace.latency)
         ready = starts[:, -1]
-        if not timing.geometry.folded:
+        if pace.replays:
             # An update stops the input only once it is decided, that many patterns later.
-            ready = ready + timing.latency - 1
-            starts = unhindered + lost[:, np.maximum(np.arange(rows + 1) - timing.latency + 1, 0)]
+            ready = ready + pace.latency - 1
+            starts = unhindered + lost[:, np.maximum(np.arange(rows + 1) - pace.latency + 1, 0)]
 
         first = self.cycle
         while not self._takes_beats(first):
@@ -191,24 +200,22 @@ class TimingModel:
         offsets = (first + np.cumsum(lengths) - lengths)[:, None]
         self.cycle = int(offsets[-1, 0] + results[-1, -1]) + 1
         self._ready_from = int(offsets[-1, 0] + ready[-1])
-        self._empty_from = self._ready_from if timing.geometry.folded else self.cycle
+        self._empty_from = self.cycle if pace.replays else self._ready_from
         return starts[:, :-1] + offsets, results + offsets
 
     def _takes_beats(self, now: int) -> bool:
-        while self._turns and self._turns[0] + self.timing.update_penalty < now:
+        while self._turns and self._turns[0] + self.pace.update_penalty < now:
             self._turns.popleft()
         return now >= self._ready_from and not (self._turns and self._turns[0] < now)
 
     def _finish(self, now: int, pattern: Presented) -> int:
         """Take a pattern's last beat, and return the cycle from which its result is there."""
-        timing = self.timing
-        result = now + timing.latency + len(self._turns) * timing.update_penalty
-        self._empty_from = result
-        if not timing.geometry.folded:
-            if pattern.updates and timing.update_penalty:
-                self._turns.append(result - 1)
-        elif pattern.train:
-            self._ready_from = self._empty_from = result + pattern.updates * timing.update_penalty
-        else:
-            self._ready_from = now + timing.unroll + 1
+        pace = self.pace
+        result = now + pace.latency + len(self._turns) * pace.update_penalty
+        if not pace.replays:
+            period = pace.cycles_per_training if pattern.train else pace.cycles_per_recognition
+            self._ready_from = now + 1 + period - pace.beats + pattern.updates * pace.update_penalty
+        elif pattern.updates:
+            self._turns.append(result - 1)
+        self._empty_from = max(result - pace.settling, self._ready_from)
         return result

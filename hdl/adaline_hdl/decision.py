@@ -1,6 +1,6 @@
 """From a finished sum to a result: the limiter and the adaptation unit side by side."""
 
-from amaranth.hdl import Elaboratable, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Elaboratable, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 from adaline_hdl.adaptation_unit import AdaptationUnit
@@ -41,10 +41,12 @@ class Decision(Elaboratable):
         )
         self.update, self.move = unit.update, unit.move
         self.result = Signal(result_layout(geometry))
-        latency = sum(registers)
+        latency, verdict = sum(registers), limiter.verdict
+        if geometry.answers_by_sign:
+            verdict = Mux(beat.train, verdict, Cat(total.any(), total[-1]).as_signed())
         m.d.comb += [
             self.result.sum.eq(delayed(m, total, latency, "sum")),
-            self.result.verdict.eq(delayed(m, limiter.verdict, latency, "verdict")),
+            self.result.verdict.eq(delayed(m, verdict, latency, "verdict")),
             self.result.delta.eq(unit.delta),
             self.result.misframed.eq(delayed(m, misframed, latency, "misframed")),
         ]

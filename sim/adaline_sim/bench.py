@@ -1,244 +1,345 @@
-"""Driving the core on an engine, with every value and every cycle checked."""
+"""Driving any circuit on an engine, with every value and every cycle checked."""
 
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections import namedtuple
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from adaline_hdl.core import Core
-from adaline_model.golden import Step, Steps
+from adaline_model.element import Element
+from adaline_model.errors import InputError
 from adaline_model.parameters import Geometry, Settings
-from adaline_model.patterns import Integers, PatternSet, Signs, as_signs
+from adaline_model.patterns import Integers
 from adaline_model.timing import Presented, TimingModel
+from adaline_sim.circuits.base import Circuit, Weights, requests
+from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.engines.choice import open_engine
 from adaline_sim.engines.engine import Engine
 from adaline_sim.engines.transactions import Exchange, Trace, Words
 from adaline_sim.progress import Progress, silent
-from adaline_sim.scoreboard import ElementScoreboard
-from adaline_sim.traffic import Access, Traffic, misframe, pack_accesses, pack_patterns
+from adaline_sim.scoreboard import Scoreboard
+from adaline_sim.traffic import Access, Columns, Fields, Labelled, Traffic, joined, members
+
+MODEL = "model"
+NO_RTL = "No RTL ran: these figures are the golden model's alone."
+
+# Patterns go through in pieces of about so many clocks, which bounds memory and silence.
+_PIECE_CYCLES = 2**16
 
 
-@dataclass(frozen=True)
-class Answers:
-    """The RTL's answers to some traffic."""
+class Epochs(NamedTuple):
+    """The outcome of some epochs. `errors` counts, for each, the rows not right when their turn
+    came; hardware that reports only totals leaves it empty."""
 
-    steps: list[Step]
+    completed: int
+    updates: int
+    converged: bool
+    errors: NDArray[Any]
+
+
+class Responses(NamedTuple):
+    """The RTL's answers to some traffic. Each step has the fields of a result."""
+
+    steps: list[tuple[Any, ...]]
     replies: list[int]
 
 
-@dataclass(frozen=True)
-class _Packed:
-    """A set of patterns in the forms that the RTL and the model take."""
+class Learner(ABC):
+    """Hardware that a run can use. All that it returns has been put to the `scoreboard`.
 
-    words: Words
-    terms: Signs
-    labels: Signs
-    rows: Integers
-    train: bool
-
-
-class Bench:
-    """Drives a `Core` whose `engine` has just started. All that it returns comes from the RTL.
-
-    The `scoreboard` holds the outcome of the checks. `weights` must be the core's initial ones.
+    `model` is the golden model that follows it, and `advice` says what would have been better.
     """
 
-    def __init__(
-        self,
-        engine: Engine,
-        geometry: Geometry,
-        settings: Settings,
-        weights: Iterable[int] | None = None,
-    ) -> None:
-        self.engine = engine
-        self.geometry = geometry
-        self.scoreboard = ElementScoreboard(geometry, settings, weights)
-        self._model = self.scoreboard.model
-        self._timing = TimingModel(geometry)
-        self._packed: tuple[PatternSet, Settings, _Packed] | None = None
-        self.settings = settings
+    name: str
+    model: Any
+    scoreboard: Scoreboard
+    advice: str | None = None
 
     @property
-    def settings(self) -> Settings:
-        """What the next patterns carry."""
-        return self._model.settings
+    @abstractmethod
+    def cycles(self) -> int: ...
 
-    @settings.setter
-    def settings(self, settings: Settings) -> None:
-        self.geometry.check_settings(settings)
-        self._model.settings = settings
+    @abstractmethod
+    def load_weights(self, weights: Weights) -> None: ...
+
+    @abstractmethod
+    def read_weights(self) -> Weights: ...
+
+    @abstractmethod
+    def train(self, patterns: Labelled, epochs: int) -> Epochs:
+        """Train for at most `epochs`, and stop after one that makes no update."""
+
+    @abstractmethod
+    def recognise(self, x: ArrayLike, rows: Integers | None = None) -> Columns:
+        """A result for each row of `x`. `rows` are their numbers, for naming a mismatch."""
+
+
+class ModelBench(Learner):
+    """The golden model alone, with no clock and nothing to check it against."""
+
+    name = MODEL
+    advice: str | None = NO_RTL
+
+    def __init__(self, circuit: Circuit, progress: Progress = silent) -> None:
+        self.circuit, self.model, self.scoreboard = circuit, circuit.model(), Scoreboard()
+        self._progress = progress
+
+    @property
+    def cycles(self) -> int:
+        return 0
+
+    def load_weights(self, weights: Weights) -> None:
+        rows = enumerate(self.circuit.with_weights(weights).weight_rows)
+        self._access([Access(*each, element) for element, row in rows for each in enumerate(row)])
+
+    def read_weights(self) -> Weights:
+        rows = enumerate(self.circuit.weight_rows)
+        reads = [Access(index, None, element) for element, row in rows for index in range(len(row))]
+        values = self._access(reads)
+        # Hardware that hung has not given them all.
+        return self.circuit.weights_from([*values, *[0] * (len(reads) - len(values))])
+
+    def train(self, patterns: Labelled, epochs: int) -> Epochs:
+        return self.counted(
+            self.present(patterns.x, patterns.labels, patterns.rows, epochs), patterns
+        )
+
+    def counted(self, results: Columns, patterns: Labelled) -> Epochs:
+        """Sum up the results of training. Hardware that hung leaves its last epoch short."""
+        steps, count = results[str(self.circuit.STEP)], len(patterns.rows)
+        whole = len(steps) // count
+        errors = self.circuit.errors(results, np.resize(patterns.labels, len(steps)))
+        converged = whole > 0 and not steps[-count:].any()
+        by_epoch = errors[: whole * count].reshape(whole, count).sum(axis=1)
+        return Epochs(whole, int(np.count_nonzero(steps)), converged, by_epoch)
+
+    def recognise(self, x: ArrayLike, rows: Integers | None = None) -> Columns:
+        return self.present(x, None, rows)
+
+    def present(
+        self,
+        x: ArrayLike,
+        labels: NDArray[Any] | None = None,
+        rows: Integers | None = None,
+        epochs: int = 1,
+    ) -> Columns:
+        """The result of every pattern in every epoch, up to one that makes no update."""
+        patterns, step = np.asarray(x), self.circuit.STEP
+        count, parts = len(patterns), list[Columns]()
+        numbers = np.arange(1, count + 1) if rows is None else rows
+        size = max(_PIECE_CYCLES // self.circuit.pace.cycles_per_recognition, 1)
+        while epochs > 0:
+            # A small set goes through several times in one piece.
+            rounds, moved = min(max(size // count, 1), epochs), False
+            for start in range(0, count, size):
+                if count > size:
+                    doing = "Recognising" if labels is None else "Training"
+                    self._progress(f"{doing}: row {start + 1:,} of {count:,}")
+                piece = slice(start, start + size)
+                given = None if labels is None else labels[piece]
+                parts.append(self._pass(patterns[piece], given, numbers[piece], rounds))
+                moved |= step is not None and bool(parts[-1][step][-count:].any())
+            epochs = epochs - rounds if moved and not self.scoreboard.mismatches else 0
+        self._settle()
+        return joined(parts)
+
+    def _pass(
+        self, x: NDArray[Any], labels: NDArray[Any] | None, rows: Integers, rounds: int
+    ) -> Columns:
+        parts = [self.circuit.follow(self.model, x, labels, None)]
+        while len(parts) < rounds and parts[-1][str(self.circuit.STEP)].any():
+            parts.append(self.circuit.follow(self.model, x, labels, None))
+        return joined(parts)
+
+    def _settle(self) -> None:
+        """Wait for any work that `_pass` left running."""
+
+    def _access(self, accesses: list[Access]) -> list[int]:
+        return [self.circuit.respond(self.model, access)["value"] for access in accesses]
+
+
+class Bench(ModelBench):
+    """Drives the gates of `circuit` on an `engine` that has just started.
+
+    All that it returns comes from the RTL. The model only checks.
+    """
+
+    def __init__(self, engine: Engine, circuit: Circuit, progress: Progress = silent) -> None:
+        super().__init__(circuit, progress)
+        self.engine, self.name, self.advice = engine, engine.name, engine.advice
+        self._timing = TimingModel(circuit.pace)
+        self._patterns = 0
+        self._checker = ThreadPoolExecutor(1)
+        self._checking: Future[None] | None = None
+
+    @property
+    def cycles(self) -> int:
+        return self.engine.cycle
 
     def reset(self) -> None:
         self.engine.reset()
-        self.scoreboard.reset()
+        self.model = self.circuit.model()
         self._timing.reset(self.engine.cycle)
 
-    def load_weights(self, weights: Iterable[int]) -> None:
-        checked = self.geometry.checked_weights(weights)
-        self.run(Traffic(accesses=[Access(index, value) for index, value in enumerate(checked)]))
+    def run(self, traffic: Traffic) -> Responses:
+        """Any mix of patterns, accesses and stalls. Reset the circuit after a `cycle_limit`."""
+        circuit, board, patterns = self.circuit, self.scoreboard, traffic.patterns
+        offers, expects = {}, {"o": len(patterns)}
+        if "access" in self.engine.ports:
+            offers["access"] = self._packed("access", requests(traffic.accesses))
+            expects["reply"] = len(traffic.accesses)
+        settings, beats = self._settings, []
+        for pattern in patterns:
+            beats.append(circuit.beats_of(pattern, settings := pattern.settings or settings))
+        if beats:
+            offers["i"] = self._packed("i", joined(beats))
+        limits: dict[str, Any] = {"stalls": traffic.stalls, "cycle_limit": traffic.cycle_limit}
+        trace = self.engine.exchange(Exchange(offers=offers, expects=expects, **limits))
+        board.fault(trace.fault, trace.end)
 
-    def read_weights(self) -> tuple[int, ...]:
-        reads = [Access(index) for index in range(self.geometry.weight_count)]
-        return tuple(self.run(Traffic(accesses=reads)).replies)
-
-    def train(self, patterns: PatternSet, epochs: int) -> Steps:
-        """Train until an epoch makes no update, or for `epochs` epochs.
-
-        Each array returned has a row for each whole epoch, and a column for each pattern.
-        """
-        if not (self._packed and self._packed[:2] == (patterns, self.settings)):
-            packed = self._pack(patterns.x, patterns.labels, patterns.rows)
-            self._packed = patterns, self.settings, packed
-        return self._stream(self._packed[2], epochs)
-
-    def recognise(self, x: ArrayLike, rows: Integers | None = None) -> Steps:
-        """Recognise each row of `x`. `rows` are their numbers, for naming a mismatch."""
-        signs = as_signs(x, "the patterns", 2)
-        numbers = np.arange(1, len(signs) + 1) if rows is None else rows
-        steps = self._stream(self._pack(signs, None, numbers), 1)
-        return Steps(*(column.ravel() for column in steps))
-
-    def run(self, traffic: Traffic) -> Answers:
-        """Any mix of patterns, accesses and stalls. Reset the core after a `cycle_limit`."""
-        ports, board = self.engine.ports, self.scoreboard
-        offers = {"access": pack_accesses(ports["access"], traffic.accesses)}
-        if traffic.patterns:
-            offers["i"] = np.concatenate(list(self._beats(traffic)))
-        expects = {"o": len(traffic.patterns), "reply": len(traffic.accesses)}
-        trace = self._exchange(
-            Exchange(
-                offers=offers,
-                expects=expects,
-                stalls=traffic.stalls,
-                cycle_limit=traffic.cycle_limit,
-            )
-        )
-
-        steps: list[tuple[int, ...]] = []
-        replies: list[int] = []
+        wanted: dict[str, list[Fields]] = {"o": [], "reply": []}
 
         def present(index: int) -> Presented:
-            pattern = traffic.patterns[index]
-            self.settings = pattern.settings or self.settings
-            beats = pattern.beats or self.geometry.beats
-            framed = beats == self.geometry.beats
-            step = self._model.step(pattern.x, pattern.label) if framed else Step(0, 0, 0)
-            steps.append((*step, not framed))
-            return Presented(beats, pattern.label is not None, step.delta != 0)
+            pattern = patterns[index]
+            wanted["o"].append(result := circuit.respond(self.model, pattern))
+            updates = any(result[name] for name in result if name.split(".")[0] == circuit.STEP)
+            return Presented(
+                pattern.beats or circuit.pace.beats, pattern.label is not None, updates
+            )
 
         def on_access(index: int) -> None:
-            access = traffic.accesses[index]
-            replies.append(self._model.access(access.index, access.value))
+            wanted["reply"].append(circuit.respond(self.model, traffic.accesses[index]))
 
         schedule = self._timing.predict(
-            expects["o"], present, expects["reply"], on_access, traffic.stalls, traffic.cycle_limit
+            len(patterns), present, len(traffic.accesses), on_access, **limits
         )
         subjects: dict[str, Callable[[int], str]] = {
             "i": lambda at: f"beat {at + 1}",
-            "o": lambda at: f"pattern {board.patterns + at + 1}",
+            "o": lambda at: f"pattern {self._patterns + at + 1}",
             "access": lambda at: f"access {at + 1} (w{traffic.accesses[at].index})",
         }
         subjects["reply"] = subjects["access"]
-        for name, seen in trace.streams.items():
-            taken = schedule.taken[name]
-            board.compare(
-                f"the cycle taken on {name}", taken, seen.taken, seen.taken, subjects[name]
-            )
-            if not ports[name].is_input:
-                appeared = schedule.appeared[name][: len(taken)]
-                quantity = f"the cycle offered on {name}"
-                board.compare(quantity, appeared, seen.appeared, seen.appeared, subjects[name])
+        seen: dict[str, Columns] = {"reply": {"value": np.zeros(0, np.int64)}}
+        for name, stream in trace.streams.items():
+            taken, subject = schedule.taken[name], subjects[name]
+            board.compare(f"the cycle taken on {name}", taken, stream.taken, stream.taken, subject)
+            if name in wanted:
+                offered, cycles = schedule.appeared[name][: len(taken)], stream.appeared
+                board.compare(f"the cycle offered on {name}", offered, cycles, cycles, subject)
+                seen[name] = self._read(name, stream.payloads)
+                for field, column in members(seen[name]).items():
+                    values = [answer.get(field, 0) for answer in wanted[name][: len(column)]]
+                    board.compare(f"the {field}", values, column, cycles, subject)
+        self._patterns += len(trace.streams["o"])
+        results = {name: column.tolist() for name, column in seen["o"].items()}
+        results.pop("misframed", None)
+        step = namedtuple("Step", list(results))  # type: ignore[misc]
+        return Responses(list(map(step, *results.values())), seen["reply"]["value"].tolist())
 
-        results, answered = trace.streams["o"], trace.streams["reply"]
-        columns = []
-        for column, name in enumerate((*Step._fields, "misframed") if len(results) else ()):
-            columns.append(ports["o"].read(results.payloads, name).tolist())
-            wanted = [step[column] for step in steps[: len(results)]]
-            board.compare(f"the {name}", wanted, columns[-1], results.appeared, subjects["o"])
-        values = ports["reply"].read(answered.payloads, "value")
-        wanted = replies[: len(values)]
-        board.compare("the weight", wanted, values, answered.appeared, subjects["reply"])
-        board.patterns += len(results)
-        return Answers([Step(*step) for step in zip(*columns[:3], strict=True)], values.tolist())
+    @property
+    def _settings(self) -> Settings | None:
+        """What the next patterns carry, where settings come on ports."""
+        return getattr(self.model, "settings", None)
 
-    def _beats(self, traffic: Traffic) -> Iterator[Words]:
-        port, settings = self.engine.ports["i"], self.settings
-        for pattern in traffic.patterns:
-            settings = pattern.settings or settings
-            x = as_signs([pattern.x], "the pattern", 2)
-            label = None if pattern.label is None else [pattern.label]
-            words = pack_patterns(port, self.geometry, x, label, settings)
-            yield misframe(port, words, pattern.beats) if pattern.beats else words
+    def _access(self, accesses: list[Access]) -> list[int]:
+        return self.run(Traffic(accesses=accesses)).replies
 
-    def _pack(self, x: Signs, labels: Signs | None, rows: Integers) -> _Packed:
-        terms = self._model.terms(x)
-        words = pack_patterns(self.engine.ports["i"], self.geometry, x, labels, self.settings)
-        signs = np.ones(len(x), np.int8) if labels is None else labels
-        return _Packed(words, terms, signs, rows, train=labels is not None)
-
-    def _exchange(self, exchange: Exchange) -> Trace:
-        trace = self.engine.exchange(exchange)
-        self.scoreboard.fault(trace.fault, trace.end)
-        return trace
-
-    def _stream(self, packed: _Packed, epochs: int) -> Steps:
-        """The unstalled case of `run`, checked a block at a time."""
-        board, port, count = self.scoreboard, self.engine.ports["o"], len(packed.rows)
-        trace = self._exchange(
+    def _pass(
+        self, x: NDArray[Any], labels: NDArray[Any] | None, rows: Integers, rounds: int
+    ) -> Columns:
+        """The unstalled case of `run`. It is checked on another core while the next one runs."""
+        step = self.circuit.STEP
+        trace = self.engine.exchange(
             Exchange(
-                offers={"i": packed.words},
-                expects={"o": count},
-                rounds=epochs,
-                until_zero=("o", "delta"),
+                offers={"i": self._packed("i", self.circuit.beats(x, labels, self._settings))},
+                expects={"o": len(x)},
+                rounds=rounds,
+                until_zero=("o", step) if step else None,
             )
         )
-        results, rounds = trace.streams["o"], trace.rounds
-        payloads = results.payloads[: rounds * count]
-        seen = Steps(*(port.read(payloads, name) for name in Step._fields))
-        by_epoch = Steps(*(column.reshape(rounds, count) for column in seen))
+        seen = self._read("o", trace.streams["o"].payloads[: trace.rounds * len(x)])
+        self._settle()
+        self._checking = self._checker.submit(self._check, trace, seen, x, labels, rows)
+        return seen
+
+    def _settle(self) -> None:
+        if self._checking:
+            checking, self._checking = self._checking, None
+            checking.result()
+
+    def _check(
+        self,
+        trace: Trace,
+        seen: Columns,
+        x: NDArray[Any],
+        labels: NDArray[Any] | None,
+        rows: Integers,
+    ) -> None:
+        circuit, board, count, rounds = self.circuit, self.scoreboard, len(x), trace.rounds
+        board.fault(trace.fault, trace.end)
         if not rounds:
-            return by_epoch
+            return
 
         def subject(at: int) -> str:
-            return f"pattern {board.patterns + at + 1} (row {packed.rows[at % count]})"
+            return f"pattern {self._patterns + at + 1} (row {rows[at % count]})"
 
-        terms, labels = np.tile(packed.terms, (rounds, 1)), np.tile(packed.labels, rounds)
-        wanted = self._model.follow(terms, labels, packed.train, seen.deltas)
-        for name, want, got in zip(Step._fields, wanted, seen, strict=True):
-            board.compare(f"the {name}", want, got, results.appeared, subject)
-        misframed = port.read(payloads, "misframed")
-        board.compare("misframed", np.zeros_like(misframed), misframed, results.appeared, subject)
+        steps, updates = None, np.zeros((rounds, count), np.bool_)
+        if labels is not None:
+            steps, labels = seen[str(circuit.STEP)], np.tile(labels, rounds)
+            updates = np.any(steps.reshape(rounds, count, -1), axis=2)
+        wanted = members(circuit.follow(self.model, np.tile(x, (rounds, 1)), labels, steps))
+        appeared, accepted = trace.streams["o"].appeared, trace.streams["i"].taken
+        for field, column in members(seen).items():
+            values = wanted.get(field, np.zeros_like(column))
+            board.compare(f"the {field}", values, column, appeared, subject)
 
-        starts, ends = self._timing.predict_epochs(by_epoch.deltas != 0, train=packed.train)
-        beats, accepted = self.geometry.beats, trace.streams["i"].taken
-        board.compare(
-            "the cycle of the result", ends.ravel(), results.appeared, results.appeared, subject
-        )
+        starts, ends = self._timing.predict_epochs(updates, train=labels is not None)
+        board.compare("the cycle of the result", ends.ravel(), appeared, appeared, subject)
+        beats = circuit.pace.beats
         every_beat = (starts.reshape(-1, 1) + np.arange(beats)).ravel()
         board.compare(
             "the cycle accepted", every_beat, accepted, accepted, lambda at: subject(at // beats)
         )
-        board.patterns += len(payloads)
-        return by_epoch
+        self._patterns += rounds * count
+
+    def _packed(self, stream: str, columns: Columns) -> Words:
+        port = self.engine.ports[stream]
+        fields = {name: column for name, column in members(columns).items() if name in port.fields}
+        return port.pack(len(next(iter(columns.values()))), fields)
+
+    def _read(self, stream: str, payloads: Words) -> Columns:
+        port, columns = self.engine.ports[stream], {}
+        for name in (name for name in port.fields if "." not in name):
+            parts = [field for field in port.fields if field.startswith(f"{name}.")]
+            read = [port.read(payloads, field) for field in parts or [name]]
+            columns[name] = np.column_stack(read) if parts else read[0]
+        return columns
 
 
 @contextmanager
 def open_bench(
-    geometry: Geometry,
-    settings: Settings,
+    subject: Circuit | Geometry,
+    settings: Settings | None = None,
     engine: str | None = None,
     *,
     cycles: int = 0,
-    vcd: Path | None = None,
+    vcd: Path | str | None = None,
     progress: Progress = silent,
 ) -> Iterator[Bench]:
-    """A bench on a core with zero weights, which takes its settings with each pattern.
+    """A bench on a circuit, or on a core with zero weights that takes `settings` on its ports.
 
-    One build then serves every rule and data set. The other arguments are those of `open_engine`.
+    The other arguments are those of `open_engine`.
     """
-    geometry = geometry.holding(settings)
-    with open_engine(Core(geometry), engine, cycles=cycles, vcd=vcd, progress=progress) as running:
-        yield Bench(running, geometry, settings)
+    if isinstance(subject, Geometry):
+        if settings is None:
+            raise InputError("a geometry needs settings")
+        blank = Element(geometry=subject, settings=settings, weights=subject.checked_weights(None))
+        subject = ElementCircuit(blank, setting_ports=True)
+    waveform = None if vcd is None else Path(vcd)
+    with open_engine(subject.gates(), engine, cycles=cycles, vcd=waveform, progress=progress) as on:
+        yield Bench(on, subject, progress)

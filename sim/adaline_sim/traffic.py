@@ -1,19 +1,25 @@
-"""Transactions for the core, and their payloads."""
+"""What can be asked of a circuit, and the fields of streams that carry it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
-from adaline_model.parameters import Geometry, Settings
-from adaline_model.patterns import Flags, Signs
-from adaline_sim.engines.transactions import StreamPort, Words
+from adaline_model.parameters import Settings
+from adaline_model.patterns import Flags, Integers
+
+# Transfers on a stream: each field by name, with a row for each transfer. A matrix of truth values
+# is one field's bits, lowest first; any other matrix is an array, whose members are `x.0`, `x.1`, …
+Columns = dict[str, NDArray[Any]]
+# One transfer.
+Fields = dict[str, int]
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """±1 inputs to train on, or with no `label` to recognise.
+    """Inputs to train on, or with no `label` to recognise.
 
     `settings` apply from this pattern on. `beats` misframes it, by sending that many.
     """
@@ -26,10 +32,14 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Access:
-    """A read of weight `index`, or a write of `value`."""
+    """A read of weight `index`, or a write of `value`. `element` picks one of several."""
 
     index: int
     value: int | None = None
+    element: int = 0
+
+
+Operation = Pattern | Access
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,43 +55,47 @@ class Traffic:
     cycle_limit: int | None = None
 
 
-def pack_patterns(
-    port: StreamPort, geometry: Geometry, x: Signs, labels: ArrayLike | None, settings: Settings
-) -> Words:
-    """The beats of each row of `x`. With no `labels` they are for recognition."""
-    beats = geometry.beats
-    # Padding with ones shows up a core that counts the lanes past the last input.
-    bits = np.ones((len(x), beats * geometry.beat_bits), np.bool_)
-    bits[:, : geometry.inputs] = x > 0
-    fields: dict[str, int] = {"train": labels is not None}
-    if "settings" in port.fields:
-        fields |= {
-            "settings.rule": settings.rule.code,
-            "settings.dead_zone": settings.dead_zone,
-            "settings.target": settings.target,
-            "settings.shift": settings.shift,
-        }
-    words = port.pack(len(x) * beats, {"x": bits.reshape(-1, geometry.beat_bits)})
-    words |= port.constant(fields)
-    words[beats - 1 :: beats] |= port.mask("last")
-    if labels is not None:
-        words[np.repeat(np.asarray(labels) > 0, beats)] |= port.mask("label")
-    return words
+class Labelled(Protocol):
+    """Patterns `x` with the `labels` that a circuit takes, and their numbers in the file."""
+
+    @property
+    def x(self) -> NDArray[Any]: ...
+
+    @property
+    def labels(self) -> NDArray[Any]: ...
+
+    @property
+    def rows(self) -> Integers: ...
 
 
-def misframe(port: StreamPort, words: Words, beats: int) -> Words:
-    """One pattern's `words`, cut or stretched to that many beats."""
-    return np.concatenate(
-        [np.resize(words & ~port.mask("last"), (beats - 1, port.word_count)), words[-1:]]
-    )
+class Lesson(NamedTuple):
+    x: NDArray[Any]
+    labels: NDArray[Any]
+    rows: Integers
 
 
-def pack_accesses(port: StreamPort, accesses: Sequence[Access]) -> Words:
-    return port.pack(
-        len(accesses),
-        {
-            "index": [access.index for access in accesses],
-            "write": [access.value is not None for access in accesses],
-            "value": [access.value or 0 for access in accesses],
-        },
-    )
+def members(columns: Columns) -> Columns:
+    """The same, with a field for each member of an array."""
+    flat: Columns = {}
+    for name, column in columns.items():
+        if column.ndim == 2 and column.dtype != np.bool_:
+            flat |= {f"{name}.{index}": member for index, member in enumerate(column.T)}
+        else:
+            flat[name] = column
+    return flat
+
+
+def transfers(columns: Columns) -> list[Fields]:
+    numbers = {
+        name: column.astype(np.int64).tolist() if column.ndim == 1 else list(map(_number, column))
+        for name, column in members(columns).items()
+    }
+    return [dict(zip(numbers, row, strict=True)) for row in zip(*numbers.values(), strict=True)]
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _number(bits: Flags) -> int:
+    return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")

@@ -45,12 +45,12 @@ def test_every_cut_gets_a_clear_error(element, tmp_path):
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
-        ({"version": 2}, "upgrade adaline-hdl"),
+        ({"version": 3}, "upgrade adaline-hdl"),
         ({"version": True}, "damaged"),
         ({"format": "adaline-network"}, "not a saved element"),
         ({"weights": [1, 2]}, "3 weights are needed"),
-        ({"weights": [1, 2, 2.5]}, "w2 must be a whole number"),
-        ({"weights": [1, 2, 2**47]}, "w2 must be a whole number"),
+        ({"weights": [1, 2, 2.5]}, "Expected `int`.*weights"),
+        ({"weights": [1, 2, 2**47]}, "Expected `int`.*weights"),
         ({"weights": None}, "damaged"),
         ({"geometry": {"inputs": 10**9, "weight_bits": 8}}, "from 1 to 4,096"),
         ({"settings": {"rule": "hebb", "dead_zone": 0, "target": 1, "shift": 0}}, "hebb"),

@@ -53,7 +53,7 @@ def test_steps_epochs_and_blocks_all_equal_unbounded_arithmetic(seed):
         assert (steps[-1].sum, steps[-1].delta) == (total, delta)
     trained.train(patterns, 1)
     deltas = np.array([step.delta for step in steps])
-    assert list(zip(*followed.follow(terms, patterns.labels, True, deltas), strict=True)) == steps
+    assert list(zip(*followed.follow(terms, patterns.labels, deltas), strict=True)) == steps
     assert stepped.weights == trained.weights == followed.weights == tuple(weights)
 
 

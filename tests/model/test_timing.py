@@ -10,7 +10,7 @@ def predict(geometry, updates, **traffic):
     def present(index):
         return Presented(geometry.beats, True, updates[index])
 
-    return TimingModel(geometry).predict(len(updates), present, **traffic)
+    return TimingModel(Timing(geometry)).predict(len(updates), present, **traffic)
 
 
 def test_a_pipelined_update_holds_back_the_patterns_behind_it():
@@ -42,7 +42,7 @@ def test_an_access_goes_between_patterns():
 def test_the_closed_form_equals_the_rules(seed):
     rng = np.random.default_rng(seed)
     geometry = random_geometry(rng)
-    closed, stepped = TimingModel(geometry), TimingModel(geometry)
+    closed, stepped = TimingModel(Timing(geometry)), TimingModel(Timing(geometry))
     for train in (True, False, True):
         updates = (rng.random((3, int(rng.integers(1, 15)))) < rng.random()) & train
         starts, results = closed.predict_epochs(updates, train=train)

@@ -4,6 +4,7 @@ from amaranth.hdl import Const, Module
 from amaranth.lib import wiring
 
 from adaline_hdl.limiter import Limiter
+from adaline_sim.circuits.element import ElementCircuit
 
 
 def never_overflows(moved):
@@ -30,6 +31,16 @@ class Tampered(wiring.Component):
             wiring.connect(m, wiring.flipped(getattr(self, name)), getattr(core, name))
         self._tamper(m, core.o, self.o)
         return m
+
+
+def plant(monkeypatch, tamper, *, only_as_shipped=False):
+    honest = ElementCircuit.gates
+
+    def gates(circuit):
+        spared = only_as_shipped and circuit.setting_ports
+        return honest(circuit) if spared else Tampered(honest(circuit), tamper)
+
+    monkeypatch.setattr(ElementCircuit, "gates", gates)
 
 
 def extra_register(m, inner, outer):

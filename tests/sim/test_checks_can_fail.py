@@ -6,23 +6,20 @@ import numpy as np
 import pytest
 
 from adaline_hdl import adaptation_unit, decision
-from adaline_hdl.core import Core
 from adaline_model.golden import GoldenModel
 from adaline_model.parameters import Choices, Geometry, Settings
 from adaline_model.prediction import Kind
-from adaline_sim import bench, plan
+from adaline_sim import bench
 from adaline_sim.commands.run import run
+from adaline_sim.runs import element_plan as plan
 from adaline_sim.traffic import Pattern, Traffic
 from tests.sim import faults
+from tests.sim.faults import plant
 from tests.support import CASES, adaline, adaline_json, case
 
 AND3 = (CASES / "and3.csv", "--engine", "python", "--weight-bits", 8)
 SETTINGS = Settings(rule="gated", dead_zone=4, target=16, shift=2)
 GEOMETRY = Geometry(inputs=3, weight_bits=8)
-
-
-def plant(monkeypatch, tamper):
-    monkeypatch.setattr(bench, "Core", lambda geometry: faults.Tampered(Core(geometry), tamper))
 
 
 def test_a_wrong_value_is_named_with_its_cycle_and_pattern(monkeypatch, tmp_path):
@@ -36,6 +33,20 @@ def test_a_wrong_value_is_named_with_its_cycle_and_pattern(monkeypatch, tmp_path
         f"cycle {10 * epoch + row + 2}, pattern {8 * epoch + row + 1} (row {row + 1}): "
         "the sum is -29 in the RTL, -30 in the model"
     ) in printed
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("field", ["sum", "delta"])
+def test_a_fault_in_only_the_exported_form_saves_nothing(monkeypatch, tmp_path, field):
+    def tamper(m, inner, outer):
+        with m.If(inner.payload[field] > 0):
+            m.d.comb += outer.payload[field].eq(0)
+
+    plant(monkeypatch, tamper, only_as_shipped=True)
+    assert adaline_json("run", *AND3)["agrees"]
+    assert adaline_json("run", *AND3, "--out", tmp_path, status=1)["mismatches"]
+    with pytest.raises(ValueError, match="nothing was written"):
+        run("and3", engine="python").export(tmp_path)
     assert list(tmp_path.iterdir()) == []
 
 
@@ -65,7 +76,7 @@ def test_a_limiter_that_takes_its_edge_is_caught(monkeypatch):
 
 def test_a_weight_that_only_reading_back_shows_is_caught():
     with bench.open_bench(GEOMETRY, SETTINGS, "python") as running:
-        running.scoreboard.model.access(2, 5)
+        running.model.access(2, 5)
         running.read_weights()
     (mismatch,) = running.scoreboard.earliest
     assert (mismatch.subject, mismatch.expected, mismatch.observed) == ("access 3 (w2)", 5, 0)
@@ -130,5 +141,5 @@ def test_a_false_prediction_is_caught(monkeypatch, name, falsehood, complaint):
     result = run(CASES / name, choices=Choices(weight_bits=8), engine="python")
     assert not result.agrees
     assert not result.scoreboard.mismatches
-    assert complaint in result.contradictions[0]
+    assert complaint in result.judgement.contradictions[0]
     assert "DISAGREES" in adaline("run", CASES / name, "--weight-bits", 8, status=1).stdout

@@ -8,10 +8,11 @@ import pytest
 from amaranth.hdl import Cat, Module, Signal, signed
 from amaranth.lib import data, stream, wiring
 
-from adaline_hdl.core import Core
+from adaline_model.element import Element
 from adaline_model.errors import ToolError
 from adaline_model.parameters import Geometry, Settings
 from adaline_sim.bench import Bench
+from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.engines import verilator
 from adaline_sim.engines.build import Build
 from adaline_sim.engines.choice import ENGINES, open_engine
@@ -118,15 +119,17 @@ def test_every_simulator_gives_the_same_answers_in_the_same_cycles(
     for name in ("amaranth.sim", simulator):
         rng = np.random.default_rng(1)
         with engine_on(name, Core(geometry), cycles=cycles) as engine:
-            bench = Bench(engine, geometry, settings)
-            trained = bench.train(random_set(rng, 7, 5), 50).deltas.tolist()
+            element = Element(geometry=geometry, settings=settings, weights=None)
+            bench = Bench(engine, ElementCircuit(element, setting_ports=True))
+            patterns = random_set(rng, 7, 5)
+            trained = bench.present(patterns.x, patterns.labels, epochs=50)["delta"].tolist()
             answers = [bench.run(random_traffic(rng, geometry)) for _ in range(4)]
             bench.run(random_traffic(rng, geometry, cycle_limit=17))
             bench.reset()
-            outcomes.append((trained, answers, bench.read_weights(), engine.cycle))
+            outcomes.append((trained, answers, bench.read_weights(), bench.cycles))
             bench.scoreboard.assert_clean()
     assert outcomes[0] == outcomes[1]
-    assert not any(trained[-1])
+    assert not any(trained[-5:])
 
 
 @pytest.mark.long

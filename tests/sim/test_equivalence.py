@@ -1,13 +1,15 @@
 """The RTL against the golden model and the timing model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from adaline_hdl.core import Core
+from adaline_model.element import Element
 from adaline_model.golden import Score
 from adaline_model.parameters import Geometry, Settings
-from adaline_sim.bench import Bench, open_bench
-from adaline_sim.engines.choice import open_engine
+from adaline_sim.bench import open_bench
+from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.traffic import Pattern, Traffic
 from tests.sim.random_traffic import (
     random_geometry,
@@ -36,9 +38,9 @@ def test_known_runs(known):
     patterns = case(known["file"])
     geometry, settings = described(patterns.inputs, known["parameters"])
     with open_bench(geometry, settings, cycles=len(patterns) * known["epochs"]) as bench:
-        deltas = bench.train(patterns, known["epoch_limit"]).deltas
-        score = Score.of(bench.recognise(patterns.x).verdicts, patterns.labels)
-        assert (len(deltas), np.count_nonzero(deltas)) == (known["epochs"], known["updates"])
+        trained = bench.train(patterns, known["epoch_limit"])
+        score = Score.of(bench.recognise(patterns.x)["verdict"], patterns.labels)
+        assert (trained.completed, trained.updates) == (known["epochs"], known["updates"])
         assert list(bench.read_weights()) == known["weights"]
         assert score == Score(known["right"], known["wrong"], known["unidentified"])
         bench.scoreboard.assert_clean()
@@ -50,9 +52,9 @@ def exercise(seed, engine, rounds=1):
     settings = random_settings(rng, geometry)
     built_in = seed % 3 == 0
     weights = random_weights(rng, geometry) if rng.random() < 0.6 else None
-    core = Core(geometry, settings=settings if built_in else None, weights=weights)
-    with open_engine(core, engine) as running:
-        bench = Bench(running, geometry, settings, weights)
+    geometry = replace(geometry, answers_by_sign=seed % 2 == 0)
+    element = Element(geometry=geometry, settings=settings, weights=weights)
+    with open_bench(ElementCircuit(element, setting_ports=not built_in), None, engine) as bench:
         for _ in range(rounds):
             traffic = {"with_settings": not built_in}
             bench.run(random_traffic(rng, geometry, **traffic))

@@ -16,9 +16,10 @@ from adaline_model.parameters import Choices
 from adaline_model.patterns import PatternSet
 from adaline_model.tables.loading import load
 from adaline_model.tables.selection import Selection
-from adaline_sim import learner, training
+from adaline_sim import bench
 from adaline_sim.commands.run import run
 from adaline_sim.engines import python
+from adaline_sim.runs import training
 from tests.support import CASES, adaline, adaline_json, public_data
 
 AND3 = CASES / "and3.csv"
@@ -117,7 +118,7 @@ def test_an_ill_conditioned_set_stops_on_its_budget_and_says_how_to_go_on(name):
     printed = said(CASES / name, "--seconds", 0.01, "--engine", "python", "--lanes", 16)
     assert "The set is linearly separable" in printed
     assert "Stopped at the time limit" in printed
-    assert "To go on, raise --seconds or --epochs" in printed
+    assert "To go on, raise --seconds" in printed
 
 
 def test_the_test_replaces_training():
@@ -148,9 +149,11 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
 
 
 def test_a_resumed_run_outgrows_a_width_that_was_chosen_for_fewer_epochs(tmp_path):
-    first = adaline_json("run", AND3, "--rule", "lms", "--epochs", 1, "--out", tmp_path)
+    first = adaline_json(
+        "run", AND3, "--rule", "lms", "--shift", 5, "--epochs", 1, "--out", tmp_path
+    )
     second = adaline_json("run", AND3, "--from", tmp_path, "--epochs", 29)
-    whole = adaline_json("run", AND3, "--rule", "lms", "--epochs", 30)
+    whole = adaline_json("run", AND3, "--rule", "lms", "--shift", 5, "--epochs", 30)
     assert second["weights"] == whole["weights"]
     assert (first["parameters"]["weight_bits"], second["parameters"]["weight_bits"]) == (11, 13)
     assert "Widened from the saved 11 bits" in second["reasons"][-1]
@@ -188,7 +191,7 @@ def test_a_waveform_replaces_no_file_in_use(arguments, tmp_path, monkeypatch):
 
 def test_no_epoch_begins_that_would_end_past_the_time_limit(monkeypatch):
     monkeypatch.setattr(training, "time", SimpleNamespace(monotonic=count(0, 15).__next__))
-    history = run(AND3).history
+    history = run(AND3, seconds=40).history
     assert (history.epochs, history.stopped) == (2, "time-limit")
 
 
@@ -237,11 +240,13 @@ def test_a_held_out_file_can_follow_training(tmp_path):
         ("xor --init test", "not linearly separable"),
         ("and --recognise", "give --from"),
         ("and --from nowhere", "cannot read nowhere"),
-        ("and --from xor", "give it to `adaline network`"),
-        ("and --from . --multiclass", "not a saved bank"),
+        ("and --from xor", "give --recognise"),
+        ("and --split 0.5 --test and", "choose one"),
+        ("and --engine model --vcd a.vcd", "runs no RTL"),
+        ("and --from xor --recognise --epochs 3", "--epochs does not go with --recognise"),
         ("- --test -", "read only once"),
         ("and --vcd=", "it is a folder"),
-        ("and --multiclass --trace", "does not go with"),
+        ("and --multiclass --trace", "a single element"),
         ("and --out README.md/saved", "cannot write"),
     ],
 )
@@ -253,7 +258,7 @@ def test_bad_options_are_refused(arguments, complaint, tmp_path, monkeypatch):
 
 def test_a_large_set_goes_through_in_pieces(monkeypatch):
     whole = run(CASES / "or4.csv", engine="python")
-    monkeypatch.setattr(learner, "_PIECE_CYCLES", 5)
+    monkeypatch.setattr(bench, "_PIECE_CYCLES", 5)
     pieces = run(CASES / "or4.csv", engine="python")
     assert pieces.agrees
     assert pieces.cycles > whole.cycles
@@ -296,7 +301,8 @@ REAL_SETS = {
 
 
 def near_least_squares(result):
-    excess = result.mean_square_error - result.least_squares.mean_square_error
+    outcome = result.plan.outcome(result)
+    excess = outcome.mean_square_error - outcome.least_squares.mean_square_error
     return excess <= LMS_TOLERANCE * result.element.settings.target**2
 
 
@@ -304,9 +310,9 @@ def near_least_squares(result):
 @pytest.mark.parametrize(("name", "selection", "rows"), REAL_SETS.values(), ids=REAL_SETS)
 def test_real_sets_are_learned_and_lms_nears_least_squares(name, selection, rows):
     path = public_data(f"uci/{name}")
-    learned = run(path, selection, seconds=3600)
+    learned = run(path, selection)
     assert (learned.agrees, learned.score.right) == (True, rows)
-    approached = run(path, selection, choices=Choices(rule="lms"), seconds=3600)
+    approached = run(path, selection, choices=Choices(rule="lms"))
     assert approached.agrees
     assert near_least_squares(approached)
 
@@ -317,7 +323,7 @@ def test_eight_against_the_rest_nears_least_squares(sorted_by_class):
     patterns = load("digits", Selection(threshold=8, positive=8)).patterns
     if sorted_by_class:
         patterns = patterns.take(np.argsort(patterns.labels, kind="stable"))
-    result = run(patterns, seconds=3600)
+    result = run(patterns)
     assert result.agrees
     assert not result.plan.verdict.separable
     assert result.score.wrong + result.score.unidentified <= 112

@@ -4,7 +4,7 @@ import pytest
 
 from adaline_model.parameters import Choices
 from adaline_model.patterns import PatternSet
-from adaline_sim.constant import constant_build
+from adaline_sim.circuits.choice import chosen_circuit
 from adaline_sim.engines.choice import open_engine
 from tests.hdl.constant.elements import check
 from tests.support import CASES, adaline, adaline_json
@@ -60,17 +60,17 @@ def test_refusals_come_before_any_tool_runs(monkeypatch, arguments, message):
 @pytest.mark.parametrize("option", [("--lanes", 2), ("--rule", "lms"), ("--setting-ports",)])
 def test_a_constant_build_refuses_what_it_would_ignore(saved, option):
     refusal = adaline("synth", saved, "--constant", *option, status=2).stderr
-    assert f"{option[0]} has no meaning with --constant" in refusal
+    assert f"{option[0]} has no meaning for this element with constant weights" in refusal
 
 
 def test_a_saved_element_shrinks_for_its_file(saved):
-    build = constant_build(saved, None, Choices(stages=2), shrink=CASES / "or4.csv")
+    build = chosen_circuit(saved, None, Choices(stages=2), shrink=CASES / "or4.csv")
     assert (build.element.weights, build.shrunk_for) == ((3, 1, 1, 1, 1), 16)
     x = PatternSet.of_function(4, 0).x
-    with open_engine(build.core(), "python") as engine:
+    with open_engine(build.gates(), "python") as engine:
         assert list(engine.ports["o"].fields) == ["verdict"]
         streams = check(engine, build.saved, x)
-    assert streams["o"].appeared[0] - streams["i"].taken[0] == build.latency == 3
+    assert streams["o"].appeared[0] - streams["i"].taken[0] == build.pace.latency == 3
 
 
 @long

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaline_model.golden import Score
 from adaline_model.patterns import Integers
 
 
@@ -33,9 +32,3 @@ class Contest(NamedTuple):
     def classes(self) -> Integers:
         """The winners, with −1 for a pattern that a tie leaves unidentified."""
         return np.where(self.tie, -1, self.winner)
-
-
-def score(answered: Integers, classes: Integers) -> Score:
-    """Count the rows; an answer of −1 is unidentified."""
-    right, unidentified = int((answered == classes).sum()), int((answered < 0).sum())
-    return Score(right, len(classes) - right - unidentified, unidentified)

@@ -1,35 +1,30 @@
 """A Gaussian classifier as users keep it: the rule, and the same rule in fixed point."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from operator import itemgetter
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from adaline_model.errors import InputError
-from adaline_model.files import read_document, write_document
 from adaline_model.limits import whole_number
 from adaline_model.networks import quadratic
 from adaline_model.networks.fixed_point import Floats
 from adaline_model.networks.gaussian import GaussianRule
 from adaline_model.networks.quadratic import QuadraticSummer
-from adaline_model.networks.saved import FILE_NAMES, file_of
 from adaline_model.parameters import weight_range
 from adaline_model.patterns import Flags, Integers
+from adaline_model.saved import GAUSSIAN, Saveable
 from adaline_model.tables.cells import quoted
 from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import Encoding
 
-FORMAT_VERSION = 1
 # Input and coefficient bits: the usual ones, then those tried when too many rows differ.
 WIDTHS = (
     *((12, 18), (14, 22), (16, 24), (18, 24), (16, 28), (20, 20), (14, 32), (22, 18)),
     *((bits, 64 - 2 * bits) for bits in range(12, 25, 2)),
 )
 DIFFERING_SHARE = 0.01
-_ARRAYS = ("centres", "scales", "priors", "means", "covariances")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +38,9 @@ class SummerChoices:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Classifier:
+class Classifier(Saveable):
+    FORMAT = GAUSSIAN
+
     rule: GaussianRule
     summer: QuadraticSummer
     encoding: Encoding
@@ -95,36 +92,6 @@ class Classifier:
         """What the summer takes for each row of features, and which rows had to be clipped."""
         codes, clipped = self.summer.fixed_point.quantise(self.rule.scaled(values))
         return codes, np.any(clipped, axis=1)
-
-    def save(self, folder: Path | str) -> Path:
-        """Write `gaussian.json` into `folder`, whole or not at all, and return its path."""
-        path = Path(folder) / FILE_NAMES["gaussian"]
-        arrays = {name: getattr(self.rule, name).tolist() for name in _ARRAYS}
-        body = {
-            "rule": {**asdict(self.rule), **arrays},
-            "summer": asdict(self.summer),
-            "encoding": self.encoding.to_json(),
-        }
-        write_document(path, "gaussian", FORMAT_VERSION, body)
-        return path
-
-    @classmethod
-    def load(cls, source: Path | str) -> "Classifier":
-        """Read a saved classifier from its file, or from the folder that holds it."""
-        return read_document(file_of(source, "gaussian"), "gaussian", FORMAT_VERSION, cls._parse)
-
-    @classmethod
-    def _parse(cls, body: dict[str, Any]) -> "Classifier":
-        rule, summer = body["rule"], body["summer"]
-        rule |= {name: np.array(rule[name], np.float64) for name in _ARRAYS}
-        rule |= {"ridge": float(rule["ridge"]), "regularised": tuple(rule["regularised"])}
-        summer["coefficients"] = tuple(map(tuple, summer["coefficients"]))
-        summer["constants"] = tuple(summer["constants"])
-        return cls(
-            rule=GaussianRule(**rule),
-            summer=QuadraticSummer(**summer),
-            encoding=Encoding.from_json(body["encoding"]),
-        )
 
 
 def quantised(rule: GaussianRule, input_bits: int, coefficient_bits: int) -> QuadraticSummer:

@@ -10,9 +10,9 @@ from adaline_model.errors import InputError
 from adaline_model.limits import MAX_INPUTS, MAX_STAGES, whole_number
 from adaline_model.networks.answers import Outputs
 from adaline_model.networks.fixed_point import FixedPoint
-from adaline_model.networks.pace import Pace
 from adaline_model.patterns import as_signs
 from adaline_model.tables.encoding import Encoding
+from adaline_model.timing import Pace
 
 MAX_LAYERS = 64
 MAX_CONNECTIONS = 2**18

@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from adaline_model.errors import InputError
-from adaline_model.files import read_document, read_json, write_document
 from adaline_model.limits import MAX_INPUTS, whole_number
+from adaline_model.networks.built_in import BUILT_IN, is_built_in
 from adaline_model.networks.exact_numbers import exact, whole_multiples
 from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.networks.layered import Network, Unit, check_fan_in, place_of
-from adaline_model.networks.saved import BUILT_IN, FILE_NAMES, file_of, is_built_in
+from adaline_model.saved import NETWORK
 from adaline_model.tables.cells import listed, plain_signs, quoted
 from adaline_model.tables.encoding import Encoding
-
-FORMAT_VERSION = 1
 
 _MEMBERS = ("comment", "inputs", "signals", "at_zero", "fixed_point", "stages", "layers")
 # Whether each spelling stands for the signals 0 and 1.
@@ -28,17 +26,12 @@ def load_network(source: Path | str) -> Network:
     """A network from its file, the folder that holds it, or the name of a built-in one."""
     if is_built_in(source):
         return parse_network(BUILT_IN[str(source)])
-    path = file_of(source, "network")
+    path = NETWORK.file_of(source)
     if not path.exists() and path == Path(source):
         raise InputError(
             f"there is no file {path}; the built-in networks are {listed([*BUILT_IN])}"
         )
-    if not {"format", "version"} <= read_json(path).keys():
-        raise InputError(
-            f'{path} must say what it is; begin it with "format": "adaline-network", '
-            f'"version": {FORMAT_VERSION}'
-        )
-    return read_document(path, "network", FORMAT_VERSION, parse_network)
+    return NETWORK.read(path, parse_network)
 
 
 def save_network(network: Network, folder: Path | str) -> Path:
@@ -62,9 +55,7 @@ def save_network(network: Network, folder: Path | str) -> Path:
         "layers": layers,
         "encoding": network.encoding and network.encoding.to_json(),
     }
-    path = Path(folder) / FILE_NAMES["network"]
-    write_document(path, "network", FORMAT_VERSION, body)
-    return path
+    return NETWORK.write(folder, body)
 
 
 def parse_network(body: dict[str, Any]) -> Network:

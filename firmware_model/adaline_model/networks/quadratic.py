@@ -9,8 +9,8 @@ from adaline_model.errors import InputError
 from adaline_model.limits import MAX_INPUTS, MAX_STAGES, whole_number
 from adaline_model.networks.answers import Contest
 from adaline_model.networks.fixed_point import FixedPoint
-from adaline_model.networks.pace import Pace
 from adaline_model.parameters import ceil_log2, weight_range
+from adaline_model.timing import Pace
 
 INPUT_BITS = (4, 24)
 COEFFICIENT_BITS = (4, 40)
@@ -103,7 +103,8 @@ class QuadraticSummer:
     @property
     def pace(self) -> Pace:
         latency = self.folds + self.stages + 5 + ceil_log2(len(self.constants))
-        return Pace(latency=latency, capacity=1 + -(-latency // self.folds), period=self.folds)
+        capacity = 1 + -(-latency // self.folds)
+        return Pace(latency=latency, capacity=capacity, cycles_per_recognition=self.folds)
 
     def answer(self, x: ArrayLike) -> Contest:
         """The sums and the winner for each row of input codes."""

@@ -14,6 +14,11 @@ from adaline_model.patterns import Integers, PatternSet
 _DRAWS = 16
 
 
+def bench_length(period: int) -> int:
+    """How many patterns of so many clocks each make a bench that is thorough and quick."""
+    return max(min(256, 2**14 // period), 16)
+
+
 def random_signs(inputs: int, count: int) -> NDArray[Any]:
     return np.random.default_rng(0).choice(np.array([-1, 1], np.int8), (count, inputs))
 

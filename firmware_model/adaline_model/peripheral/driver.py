@@ -59,7 +59,7 @@ class Driver:
             )
         sizes, widths, self.capacity = self._read(reg.SIZES, reg.WIDTHS, reg.CAPACITY)
         parts = reg.SIZES.unpack(sizes) | reg.WIDTHS.unpack(widths)
-        self.geometry = Geometry(quadratic=bool(parts.pop("quadratic")), **parts)
+        self.geometry = Geometry(quadratic=bool(parts.pop("quadratic")), **parts)  # type: ignore[arg-type]
         self._two_words = {r for r in reg.REGISTERS if reg.spans_two_words(r, self.geometry)}
 
     def reset(self) -> None:

@@ -6,35 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from adaline_model import limits
-from adaline_model.golden import GoldenModel, Steps, limiter, step_sizes
+from adaline_model.golden import GoldenModel, Steps
 from adaline_model.parameters import Geometry, Rule, Settings, weight_range
 from adaline_model.patterns import Signs
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.registers import WORD_BITS, WORD_MASK, Action, Refusal, Register
 from adaline_model.timing import Timing, TimingModel
-
-
-class SteppingModel(GoldenModel):
-    """A golden model that also tells every step of an epoch."""
-
-    def epoch(self, z: Signs, labels: Signs) -> Steps:
-        """Train once on each row of `z`, which is the label times the `terms`."""
-        margins, deltas = np.empty(len(z), np.int64), np.zeros(len(z), np.int64)
-        row, reach = 0, 1
-        while row < len(z):
-            # What lies past an update is worked out again, with the new weights.
-            ahead = margins[row : row + reach] = z[row : row + reach] @ self._weights
-            steps = step_sizes(ahead, self.settings)
-            if len(due := steps.nonzero()[0]):
-                skipped = int(due[0])
-                deltas[row + skipped] = steps[skipped]
-                self._update(int(steps[skipped]), z[row + skipped])
-                row, reach = row + skipped + 1, 2 * skipped + 2
-            else:
-                row, reach = row + reach, min(4 * reach, self._block)
-        sums = margins * labels
-        return Steps(sums, limiter(sums, self.settings.dead_zone), deltas)
 
 
 class ModelPeripheral:
@@ -74,7 +52,7 @@ class ModelPeripheral:
         return all(self._values[register] for register in reg.INTERRUPTS)
 
     def _reset(self) -> None:
-        self.model = SteppingModel(self.geometry, *self._initial)
+        self.model = GoldenModel(self.geometry, *self._initial)
         self._values = dict.fromkeys(reg.REGISTERS, 0) | {reg.EPOCH_LIMIT: 1}
         self._values |= reg.constants(self.geometry, self.capacity)
         self._stored: list[tuple[Signs, int]] = []
@@ -185,14 +163,14 @@ class ModelPeripheral:
 
     def _start_run(self) -> None:
         x, self._labels = (np.array(side, np.int8) for side in zip(*self._stored, strict=True))
-        self._z = self.model.terms(x) * self._labels[:, None]
+        self._terms = self.model.terms(x)
         self._epochs_left, self._converged = self._values[reg.EPOCH_LIMIT], False
         self._values[reg.INTERRUPT_PENDING] = 0
-        self._clock = TimingModel(self.geometry)
-        self._clock.cycle = self._clock.timing.reset_cycles
+        self._clock = TimingModel(Timing(self.geometry))
+        self._clock.cycle = self._clock.pace.reset_cycles
 
     def _run_epoch(self) -> None:
-        steps, began = self.model.epoch(self._z, self._labels), self._clock.cycle
+        steps, began = self.model.follow(self._terms, self._labels), self._clock.cycle
         self._clock.predict_epochs(steps.deltas[None] != 0, train=True)
         self._count(steps, self._clock.cycle - began)
         self._values[reg.EPOCHS] += 1

@@ -16,7 +16,7 @@ class ConstantCore(wiring.Component):
     """Takes a whole pattern `x` on `i` in every clock, and gives its `verdict` on `o`.
 
     The result comes `latency` clocks later, with the `sum` unless `with_sum` is off. Of the
-    element, only the weights, the dead zone and the stages count. If a result is not taken, the
+    element, only the weights, the reject band and the stages count. If a result is not taken, the
     pipeline stands still from the next clock. `i.ready` and `o.valid` depend on registers alone,
     and both are low in the clock after reset.
     """
@@ -41,7 +41,7 @@ class ConstantCore(wiring.Component):
         datapath.submodules.summing_node = node = ConstantSummingNode(
             element.weights, terms, self.i.valid, stages=element.geometry.stages
         )
-        datapath.submodules.limiter = limiter = Limiter(node.total, element.settings.dead_zone)
+        datapath.submodules.limiter = limiter = Limiter(node.total, element.reject_band)
         result = Signal(self.o.payload.shape(), reset_less=True)
         datapath.d.sync += result.eq(Cat([node.total] if self.with_sum else [], limiter.verdict))
         valid = delayed(datapath, node.valid, 1, "valid", reset=True)

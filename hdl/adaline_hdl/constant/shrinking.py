@@ -30,7 +30,7 @@ def shrunk(element: Element, x: Signs) -> Element:
     """
     geometry = element.geometry
     sums = GoldenModel(geometry, element.settings, element.weights).sums(x)
-    verdicts = limiter(sums, element.settings.dead_zone)
+    verdicts = limiter(sums, element.reject_band)
     if unidentified := int((verdicts == 0).sum()):
         raise InputError(
             f"the element leaves {unidentified:,} of the {len(x):,} patterns unidentified, and "

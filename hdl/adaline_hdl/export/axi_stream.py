@@ -8,7 +8,6 @@ from amaranth.hdl import Module, Shape, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from adaline_hdl.core import Core
 from adaline_hdl.export.interface import Interface, Port, PortField, Stream
 from adaline_hdl.ports import core_signature
 from adaline_model.parameters import Geometry
@@ -79,7 +78,7 @@ class AxiStreamWrapper(wiring.Component):
         return m
 
 
-def wrap_core(core: Core) -> AxiStreamWrapper:
+def wrap_core(core: wiring.Component) -> AxiStreamWrapper:
     return AxiStreamWrapper(core, CORE_PLACEMENTS)
 
 

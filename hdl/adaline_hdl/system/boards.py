@@ -50,7 +50,8 @@ class Board:
     def shaped(self, element: Element, choices: Choices) -> Element:
         """`element` with this board's lanes, unless the user chose them. No value changes."""
         lanes = choices.lanes or self.lanes
-        return replace(element, geometry=replace(element.geometry, lanes=lanes))
+        geometry = replace(element.geometry, lanes=lanes, answers_by_sign=False)
+        return replace(element, geometry=geometry)
 
     def element(self, saved: Path | str | None, inputs: int | None, choices: Choices) -> Element:
         """What a bitstream is built for: a saved element, or a general one of `inputs`."""

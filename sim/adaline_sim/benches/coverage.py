@@ -9,7 +9,7 @@ import numpy as np
 from adaline_model.element import Element
 from adaline_model.golden import GoldenModel, Step
 from adaline_model.parameters import Rule, weight_range
-from adaline_sim.benches import corners
+from adaline_sim.circuits import corners
 from adaline_sim.traffic import Access, Pattern
 
 STREAM_WORDS = {"i": "pattern", "o": "result", "access": "access", "reply": "reply"}

@@ -13,9 +13,9 @@ from cocotbext.axi import AxiStreamFrame, AxiStreamSink, AxiStreamSource
 from adaline_hdl.export.interface import Stream
 from adaline_sim.benches import stalls
 from adaline_sim.benches.monitor import Monitor
-from adaline_sim.benches.payloads import Operation, access_beat, pattern_beats
+from adaline_sim.benches.payloads import access_beat, pattern_beats
 from adaline_sim.benches.pins import Joined
-from adaline_sim.traffic import Access
+from adaline_sim.traffic import Access, Operation
 
 _SIGNALS = ["tdata", "tvalid", "tready"]
 

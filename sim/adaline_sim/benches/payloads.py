@@ -4,10 +4,7 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 
 from adaline_model.parameters import Geometry, Rule, Settings
-from adaline_sim.traffic import Access, Pattern
-
-Fields = dict[str, int]
-Operation = Pattern | Access
+from adaline_sim.traffic import Access, Fields, Pattern
 
 _LEVELS = ("dead_zone", "target", "shift")
 

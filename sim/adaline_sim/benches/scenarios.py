@@ -11,7 +11,7 @@ from adaline_model.element import Element
 from adaline_model.patterns import PatternSet
 from adaline_model.timing import Timing
 from adaline_sim.benches import stalls
-from adaline_sim.benches.stimulus import Stimulus
+from adaline_sim.circuits.stimulus import Stimulus
 from adaline_sim.traffic import Pattern
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from adaline_sim.benches.job import CUT_SHORT, FOLDER_VARIABLE, BenchJob, Outcom
 from adaline_sim.benches.launch import SIMULATION_LOG
 from adaline_sim.benches.monitor import Monitor
 from adaline_sim.benches.scenarios import Session, scenarios
-from adaline_sim.benches.stimulus import Stimulus
+from adaline_sim.circuits.stimulus import Stimulus
 
 _PERIOD_NS = 10
 _POWER_ON_CYCLES = 4

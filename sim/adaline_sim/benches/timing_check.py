@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from adaline_model.parameters import Geometry
-from adaline_model.timing import STREAMS, Presented, Schedule, TimingModel
+from adaline_model.timing import STREAMS, Presented, Schedule, Timing, TimingModel
 from adaline_sim.benches.coverage import STREAM_WORDS
 from adaline_sim.scoreboard import Scoreboard
 
@@ -32,7 +32,7 @@ class TimingCheck:
         """Replay the bench's side of each stream on the timing model, and compare."""
         endless = self._cycles + 1
         unfinished = Presented(endless, train=False, updates=False)
-        expected = TimingModel(self._geometry).predict(
+        expected = TimingModel(Timing(self._geometry)).predict(
             endless,
             lambda index: presented[index] if index < len(presented) else unfinished,
             endless,

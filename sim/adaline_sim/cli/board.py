@@ -47,6 +47,8 @@ capacity = click.option(
 @options.engine
 @options.start_from
 @options.test
+@options.split
+@options.seed
 @options.vcd
 @click.option("--out", type=options.FOLDER, metavar="DIR", help="Save the trained element.")
 @options.report
@@ -66,7 +68,7 @@ def command(data: str, selection: Selection, as_json: bool, **given: Any) -> Non
 
 def lines(result: "BoardRun") -> Iterator[str]:
     from adaline_model.tables.cells import counted
-    from adaline_sim.cli import run
+    from adaline_sim.cli import findings
 
     geometry = result.geometry
     place = "Simulated" if result.port is None else f"On {result.port}"
@@ -83,13 +85,13 @@ def lines(result: "BoardRun") -> Iterator[str]:
         )
     if result.repeats:
         paragraphs.append(f"{counted(result.repeats, 'frame')} had to be sent again.")
+    yield from findings.lines(result.run)
     yield from section("Board", *paragraphs)
-    yield from run.lines(result.run)
 
 
 def bitstream_lines(result: "BoardBuild") -> Iterator[str]:
     from adaline_model.tables.cells import counted
-    from adaline_sim.findings import core_words
+    from adaline_sim.circuits.element_sheet import core_words
 
     board, device, figures = result.board, result.board.device, result.figures
     baud_option = f" --baud {result.baud}" * (result.baud != DEFAULT_BAUD)

@@ -64,10 +64,8 @@ def command(out: Path, saved: Path | None, as_json: bool, **given: Any) -> None:
 
 
 def _lines(result: "Export") -> Iterator[str]:
-    from adaline_sim.findings import core_words
-
-    yield from section("Module", f"{result.name}. {result.title}")
-    if element := result.element:
-        start = "the saved weights" if any(element.weights) else "zero weights"
-        yield from section("Core", core_words(element), f"Reset gives {start}.")
+    circuit = result.circuit
+    start = "the saved weights" if any(map(any, circuit.weight_rows)) else "zero weights"
     yield from section("Written", *map(str, result.files))
+    yield from section("Module", f"{result.name}. {result.title}")
+    yield from section("Circuit", *circuit.words(), *[f"Reset gives {start}."] * bool(circuit.STEP))

@@ -1,13 +1,15 @@
 """Options that mean the same in every command."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
+from adaline_model.errors import InputError
 from adaline_model.parameters import Choices, Rule
 
 Command = Callable[..., Any]
@@ -61,18 +63,33 @@ def test(command: Command) -> Command:
     )
 
 
+def drop(given: dict[str, Any], names: Collection[str], objection: str) -> None:
+    """Take options out of `given`, and refuse any of them that the user typed."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in names:
+            if context.get_parameter_source(option.name) is not ParameterSource.DEFAULT:
+                raise InputError(f"{option.opts[0]} {objection}")
+            del given[option.name]
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 engine = click.option(
     "--engine",
     type=click.Choice(["python", "compiled"]),
     help="The simulator.  [default: whichever finishes sooner]",
 )
+engine_or_model = click.option(
+    "--engine",
+    type=click.Choice(["python", "compiled", "model"]),
+    help="The simulator, or the golden model with no RTL.  [default: the quicker simulator]",
+)
 epochs = click.option("--epochs", type=click.IntRange(min=0), metavar="N", help="The epoch limit.")
 seconds = click.option(
     "--seconds",
     type=float,
     metavar="S",
-    help="The time limit for training.  [default: 40, or none with --epochs]",
+    help="A time limit for training. The result then depends on the machine.",
 )
 start_from = click.option(
     "--from",
@@ -81,6 +98,10 @@ start_from = click.option(
     metavar="SAVED",
     help="Start from what --out saved.",
 )
+split = click.option(
+    "--split", type=float, metavar="FRACTION", help="Hold out this share of each class."
+)
+seed = click.option("--seed", type=int, default=0, metavar="N", help="Picks the rows of --split.")
 vcd = click.option("--vcd", type=FILE, metavar="FILE", help="Write a waveform.")
 report = click.option("--report", type=FILE, metavar="FILE", help="Write a page of HTML.")
 inputs = click.option("--inputs", type=int, metavar="N", help="The number of ±1 inputs.")
@@ -93,6 +114,9 @@ weight_bits = click.option("--weight-bits", type=int, metavar="W", help="Weight 
 dead_zone = click.option(
     "--dead-zone", type=int, metavar="D", help="Sums from −D to D are unidentified."
 )
+by_sign = click.option(
+    "--by-sign", is_flag=True, help="Keep --dead-zone for training; answer new patterns by sign."
+)
 target = click.option("--target", type=int, metavar="T", help="The margin that a step aims at.")
 shift = click.option("--shift", type=int, metavar="K", help="A step is the error times 2^−K.")
 lanes = click.option("--lanes", type=int, metavar="N", help="Inputs summed in one clock.")
@@ -102,5 +126,15 @@ quadratic = click.option(
 )
 
 choices = bundle(
-    "choices", Choices, rule, weight_bits, dead_zone, target, shift, lanes, stages, quadratic
+    "choices",
+    Choices,
+    rule,
+    weight_bits,
+    dead_zone,
+    by_sign,
+    target,
+    shift,
+    lanes,
+    stages,
+    quadratic,
 )

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from adaline_hdl.fpga.devices import PLACED_DEVICES
 from adaline_model.errors import InputError
@@ -63,7 +62,7 @@ def command(board_name: str | None, selection: Selection, as_json: bool, **given
     if board_name is None:
         from adaline_sim.commands.synth import synth
 
-        _drop(given, _BOARD_ONLY, "needs --board")
+        options.drop(given, _BOARD_ONLY, "needs --board")
         with showing_progress() as progress:
             result = synth(selection=selection, progress=progress, **given)
         finish(as_json, result.summary(), _lines(result))
@@ -71,7 +70,7 @@ def command(board_name: str | None, selection: Selection, as_json: bool, **given
 
     from adaline_sim.commands.bitstream import bitstream
 
-    _drop(given, _NOT_FOR_BOARDS, "does not go with --board")
+    options.drop(given, _NOT_FOR_BOARDS, "does not go with --board")
     if selection != Selection():
         raise InputError("options that say how data is read do not go with --board")
     with showing_progress() as progress:
@@ -79,22 +78,12 @@ def command(board_name: str | None, selection: Selection, as_json: bool, **given
     finish(as_json, built.summary(), board.bitstream_lines(built))
 
 
-def _drop(given: dict[str, Any], names: tuple[str, ...], objection: str) -> None:
-    """Take options out of `given`, and refuse any of them that the user typed."""
-    context = click.get_current_context()
-    for option in context.command.params:
-        if option.name in names:
-            if context.get_parameter_source(option.name) is not ParameterSource.DEFAULT:
-                raise InputError(f"{option.opts[0]} {objection}")
-            del given[option.name]
-
-
 def _lines(result: "Synthesis") -> Iterator[str]:
     from adaline_model.tables.cells import counted
 
-    subject, measured = result.subject, result.measurement
+    pace, measured = result.circuit.pace, result.measurement
     device, median = measured.device, measured.median
-    yield from section("Design", *subject.words)
+    yield from section("Design", result.circuit.title, *result.circuit.words())
     yield from section(
         "Area",
         f"{median.logic_cells:,} of the {device.title}'s {device.logic_cells:,} logic cells, "
@@ -107,9 +96,9 @@ def _lines(result: "Synthesis") -> Iterator[str]:
         "Clock", f"{median.fmax_mhz:.1f} MHz{seeds}.", f"Critical path: {median.critical_path}."
     )
     paces = {
-        "Recognition": subject.cycles_per_recognition,
-        "Training with no update": subject.cycles_per_training,
-        "Training with an update": subject.cycles_per_update,
+        "Recognition": pace.cycles_per_recognition,
+        "Training with no update": pace.cycles_per_training,
+        "Training with an update": pace.cycles_per_update,
     }
     yield from section(
         "Speed",
@@ -118,7 +107,7 @@ def _lines(result: "Synthesis") -> Iterator[str]:
             for what, cycles in paces.items()
             if cycles
         ),
-        f"Latency: {counted(subject.latency, 'cycle')}.",
+        f"Latency: {counted(pace.latency, 'cycle')}.",
     )
     yield from section("Tools", ", ".join(map(" ".join, measured.versions.items())))
     if result.files:

@@ -120,7 +120,7 @@ def _design(given: dict[str, Any]) -> "Rtl | None":
 
 
 def _lines(result: "Verification") -> Iterator[str]:
-    from adaline_sim.findings import core_words
+    from adaline_sim.circuits.element_sheet import core_words
 
     run = result.options
     judged = "values and cycles" if run.check_timing else "values"

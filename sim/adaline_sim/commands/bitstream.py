@@ -19,7 +19,7 @@ from adaline_model.limits import whole_number
 from adaline_model.parameters import Choices
 from adaline_model.peripheral.framing import DEFAULT_BAUD
 from adaline_model.timing import Timing
-from adaline_sim.commands.run import element_summary
+from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.progress import Progress, silent
 
 
@@ -47,7 +47,7 @@ class BoardBuild:
         timing = Timing(self.element.geometry)
         return {
             "board": self.board.name,
-            **element_summary(self.element),
+            **ElementCircuit(self.element).facts(),
             "capacity": self.capacity,
             "baud": self.baud,
             "logic_cells": self.figures.logic_cells,

@@ -14,11 +14,16 @@ from adaline_model.peripheral.driver import Driver
 from adaline_model.peripheral.framing import DEFAULT_BAUD
 from adaline_model.peripheral.link import Link
 from adaline_model.peripheral.serial_port import open_line
+from adaline_model.saved import ELEMENT
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
-from adaline_sim.commands.run import Run, carry_out, gather, reported
-from adaline_sim.plan import Plan, plan_run
+from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.commands.run_files import RunFiles
 from adaline_sim.progress import Progress, silent
+from adaline_sim.runs.element_plan import ElementPlan, plan_element
+from adaline_sim.runs.request import Request
+from adaline_sim.runs.result import Run
+from adaline_sim.runs.running import carry_out
 from adaline_sim.system.fitting import fit
 from adaline_sim.system.learner import BoardLearner
 from adaline_sim.system.simulated import simulated_line
@@ -81,6 +86,8 @@ def board(
     engine: str | None = None,
     start_from: Element | Path | str | None = None,
     test: Source | None = None,
+    split: float | None = None,
+    seed: int = 0,
     out: Path | str | None = None,
     vcd: Path | str | None = None,
     report: Path | str | None = None,
@@ -94,9 +101,10 @@ def board(
         if value is not None and not simulate:
             raise InputError(f"--{name} is for the simulated board; leave it out with --port")
     named = board_named(board_name or _USUAL_BOARD).name
-    saved, dataset, held_out = gather(
-        data, selection, start_from, test, out=out, vcd=vcd, report=report
-    )
+    files = RunFiles(ELEMENT, data, selection, start_from, test, split, seed, out, vcd, report)
+    start = Element.load(start_from) if isinstance(start_from, Path | str) else start_from
+    saved = ElementCircuit(start) if start else None
+    dataset, held_out = files.training_sets(saved)
 
     with ExitStack() as opened:
         # A wrong port is reported before the test, which can take a while.
@@ -104,9 +112,8 @@ def board(
         # A fixed bitstream may share saved weights among copies, so `fit` judges their width.
         fixed = port is not None or inputs is not None
         planned = replace(choices, weight_bits=None) if saved and fixed else choices
-        plan = plan_run(
-            dataset, planned, epochs=epochs, seconds=seconds, saved=saved, progress=progress
-        )
+        request = Request(choices=planned, epochs=epochs, seconds=seconds, progress=progress)
+        plan = plan_element(dataset, request, saved)
         name, advice = "board", None
         if link is None:
             design = _simulated_design(plan, choices, board_name, inputs, capacity, baud)
@@ -121,25 +128,24 @@ def board(
             driver.geometry,
             choices,
             epochs=epochs,
-            resumed=saved is not None and choices.rule in (None, saved.settings.rule),
+            resumed=start is not None and choices.rule in (None, start.settings.rule),
             board_name=named,
         )
         plan = fitted.plan
         learner = BoardLearner(name, driver, plan.element.settings, fitted.repetition, progress)
         # Storing comes first, so that it takes none of the time for training.
         rest = learner.store(dataset.patterns) if plan.epochs != 0 else None
-        result = carry_out(plan, learner, held_out, out, progress)
+        result = carry_out(plan, learner, held_out, progress)
     samples = result.history.weights
     gathered = {epoch: fitted.repetition.gathered(weights) for epoch, weights in samples.items()}
     result = replace(result, advice=advice, history=replace(result.history, weights=gathered))
-    if report is not None:
-        # The element's shape is the board's only if no input was repeated.
-        given = {
-            **{"port": port, "simulate": simulate, "baud": baud, "board": board_name},
-            **{"weight_bits": driver.geometry.weight_bits, "lanes": driver.geometry.lanes},
-            **{"inputs": inputs, "capacity": capacity, "from": start_from, "test": test},
-        }
-        result = reported(result, Path(report), "board", data, selection, given, progress)
+    # The element's shape is the board's only if no input was repeated.
+    given = {
+        **{"port": port, "simulate": simulate, "baud": baud, "board": board_name},
+        **{"weight_bits": driver.geometry.weight_bits, "lanes": driver.geometry.lanes},
+        **{"inputs": inputs, "capacity": capacity},
+    }
+    result = files.write(result, "board", given, engine=engine, progress=progress)
     return BoardRun(
         run=result,
         port=port,
@@ -154,7 +160,7 @@ def board(
 
 
 def _simulated_design(
-    plan: Plan,
+    plan: ElementPlan,
     choices: Choices,
     board_name: str | None,
     inputs: int | None,

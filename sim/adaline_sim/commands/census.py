@@ -1,7 +1,7 @@
 """`adaline census`: every Boolean function of a few inputs, the test against the trained RTL."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -127,6 +127,8 @@ def census(
         epochs = QUADRATIC_EPOCHS if quadratic else LINEAR_EPOCHS
     epochs = whole_number("--epochs of a census", epochs, 1, MOST_EPOCHS)
     element = Element.untrained(inputs, choices)
+    # To be learned, a function must clear the dead zone.
+    element = replace(element, geometry=replace(element.geometry, answers_by_sign=False))
     verdicts = [
         decide(patterns.terms(choices.term_kind)).separable
         for patterns in _functions(inputs, "Tested", progress)
@@ -184,10 +186,10 @@ def _trial(
 def _train(bench: Bench, patterns: PatternSet, epochs: int) -> tuple[bool, int, int]:
     """Whether the RTL learns a function, and its epochs and updates. No verdict reaches here."""
     bench.reset()
-    deltas = bench.train(patterns, epochs).deltas
-    verdicts = bench.recognise(patterns.x).verdicts
+    trained = bench.train(patterns, epochs)
+    verdicts = bench.recognise(patterns.x)["verdict"]
     learned = len(verdicts) == len(patterns) and Score.of(verdicts, patterns.labels).learned
-    return learned, len(deltas), int(np.count_nonzero(deltas))
+    return learned, trained.completed, trained.updates
 
 
 def _reason(element: Element, patterns: PatternSet, outcome: Outcome) -> str:

@@ -1,37 +1,35 @@
 """`adaline regions`: a network for polygons and half-spaces, checked and drawn from its RTL."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from adaline_hdl.networks.layered import LayeredNetwork
 from adaline_model.files import write_file
 from adaline_model.limits import whole_number
 from adaline_model.networks.exact_numbers import exact, whole_multiples
-from adaline_model.networks.fixed_point import FixedPoint, Floats
+from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.networks.layered import Network
-from adaline_model.networks.network_file import save_network
 from adaline_model.networks.plain_tables import read_points
 from adaline_model.networks.regions.layers import network_of
 from adaline_model.networks.regions.reading import load_region
 from adaline_model.networks.regions.shapes import Region
 from adaline_model.networks.regions.window import Window, grid
-from adaline_model.networks.saved import FILE_NAMES
-from adaline_model.patterns import Flags, Integers
+from adaline_model.patterns import Integers
+from adaline_model.saved import NETWORK
 from adaline_model.tables.cells import counted, listed
-from adaline_model.tables.loading import Source
+from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection
-from adaline_sim.commands.network import network_summary
-from adaline_sim.networks.answered import Answered
-from adaline_sim.networks.bench import open_recogniser
-from adaline_sim.networks.later_files import NetworkData
-from adaline_sim.networks.picture import Picture, format_of
+from adaline_sim.circuits.network import NetworkCircuit
 from adaline_sim.progress import Progress, silent
-from adaline_sim.reports.destination import check_destination
-from adaline_sim.scoreboard import Scoreboard
+from adaline_sim.runs.destination import check_destination
+from adaline_sim.runs.network_plan import made_up
+from adaline_sim.runs.picture import format_of
+from adaline_sim.runs.region_plan import RegionPlan
+from adaline_sim.runs.result import Run
+from adaline_sim.runs.running import simulate
 
 PICTURE_NAME = "region.png"
 USUAL_POINTS = 200
@@ -39,55 +37,6 @@ USUAL_POINTS = 200
 _OFF_PLANE = 4096
 # Past this, it is worth saying why the weights are wide.
 _WIDE_WEIGHTS = 32
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class RegionsRun:
-    """`verdicts` are the RTL's at the input codes `points`, which begin with the `picture`'s.
-
-    `differing` marks the points at which they are not what exact geometry says.
-    """
-
-    region: Region
-    network: Network
-    fixed_point: FixedPoint
-    engine: str
-    points: Integers
-    verdicts: Integers
-    differing: Flags
-    picture: Picture
-    held_out: Answered | None
-    cycles: int
-    scoreboard: Scoreboard
-    notes: tuple[str, ...]
-    written: tuple[Path, ...] = ()
-
-    @property
-    def inside(self) -> int:
-        return int((self.verdicts > 0).sum())
-
-    @property
-    def agrees(self) -> bool:
-        return not (self.scoreboard.mismatches or self.differing.any())
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            **network_summary(self.network),
-            "input_bits": self.fixed_point.bits,
-            "fraction_bits": self.fixed_point.fraction_bits,
-            "hyperplanes": self.network.shape[0],
-            "pieces": self.network.shape[1],
-            "patterns": len(self.points),
-            "inside": self.inside,
-            "differs_from_geometry": int(self.differing.sum()),
-            "engine": self.engine,
-            "cycles": self.cycles,
-            **({"test": self.held_out.summary()} if self.held_out else {}),
-            **self.scoreboard.summary(),
-            "agrees": self.agrees,
-            "notes": self.notes,
-            "files": [str(path) for path in self.written],
-        }
 
 
 def regions(
@@ -104,14 +53,15 @@ def regions(
     out: Path | str | None = None,
     vcd: Path | str | None = None,
     progress: Progress = silent,
-) -> RegionsRun:
+) -> Run:
     """The arguments are the options of `adaline regions`; `selection` is for `test`.
 
     The picture is always written; the network is saved to `out` only if every check agrees.
     """
     whole_number("--points", points, 2, 1024)
     if out is not None:
-        check_destination(Path(out) / FILE_NAMES["network"], source, test)
+        NETWORK.check_replaceable(out)
+        check_destination(NETWORK.file_in(out), source, test)
         picture = picture or Path(out) / PICTURE_NAME
     if picture is not None:
         format_of(picture := Path(picture))
@@ -124,42 +74,29 @@ def regions(
     point = window.input_format(input_bits, fraction_bits, farthest)
     progress("Covering the region with convex pieces")
     network = network_of(region, point, stages or 0)
-    later = None
     if asked:
-        later = NetworkData.quantised(asked, point)
-        moved = _moved(region, asked.x, later, point)
-        later = replace(later, notes=(*asked.encoding.describe(), *later.notes, *moved))
+        moved = _moved(region, asked, point)
+        asked = replace(asked, notes=(*asked.encoding.describe(), *asked.notes, *moved))
 
     axes, codes = grid(point, window.padded, points)
-    drawn = len(codes)
     if region.dimensions > 2:
         codes = _with_depth(region, window, point, codes)
-    with open_recogniser(
-        LayeredNetwork(network), network, engine, patterns=len(codes), vcd=vcd, progress=progress
-    ) as bench:
-        verdicts = bench.recognise(codes).verdicts[:, 0]
-        held_out = later.answered(bench.recognise(later.x, later.rows)) if later else None
-    x, y = map(point.values, axes)
-    result = RegionsRun(
+    plan = RegionPlan(
+        circuit=NetworkCircuit(network),
+        dataset=made_up(network, codes),
+        made_up=True,
+        reasons=tuple(_notes(window, point, network)),
+        axes=(*axes,),
         region=region,
-        network=network,
-        fixed_point=point,
-        engine=bench.engine.name,
-        points=codes,
-        verdicts=verdicts,
-        differing=verdicts != np.where(region.contains(codes, point.one), 1, -1),
-        picture=Picture(x, y, verdicts[:drawn].reshape(len(y), len(x))),
-        held_out=held_out,
-        cycles=bench.engine.cycle,
-        scoreboard=bench.scoreboard,
-        notes=(*_notes(window, point, network), *filter(None, [bench.engine.advice])),
+        point=point,
     )
-    written = [save_network(network, out)] if out is not None and result.agrees else []
-    if picture is not None:
-        wrong = point.values(codes[:drawn][result.differing[:drawn]])
-        write_file(picture, result.picture.image(format_of(picture), _title(result), wrong))
-        written.append(picture)
-    return replace(result, written=tuple(written))
+    result = simulate(plan, asked, engine=engine, vcd=vcd, progress=progress)
+    if out is not None and result.agrees:
+        result = replace(result, saved_as=result.save(out))
+    if picture is None:
+        return result
+    write_file(picture, plan.image(result, format_of(picture)))
+    return replace(result, written=(picture,))
 
 
 def _with_depth(region: Region, window: Window, point: FixedPoint, plane: Integers) -> Integers:
@@ -173,25 +110,16 @@ def _with_depth(region: Region, window: Window, point: FixedPoint, plane: Intege
     return codes
 
 
-def _moved(region: Region, values: Floats, data: NetworkData, point: FixedPoint) -> list[str]:
+def _moved(region: Region, data: Dataset, point: FixedPoint) -> Iterator[str]:
     """Name the rows whose codes are not on the same side of the boundary as the points written."""
-    written = [exact(value, data.name) for value in values.ravel().tolist()]
+    written = [exact(value, data.name) for value in data.x.ravel().tolist()]
     one, *scaled = whole_multiples([Fraction(1), *written])
-    inside = region.contains(np.array(scaled, object).reshape(values.shape), one)
-    rows = data.rows[inside != region.contains(data.x, point.one)].tolist()
-    return [
-        f"Rounding or clamping takes {counted(len(rows), 'row')} ({listed(rows)}) across the "
-        "boundary, and so changes the answer."
-    ] * bool(rows)
-
-
-def _title(result: RegionsRun) -> str:
-    picture, others = result.picture, result.fixed_point.values(result.points[0, 2:])
-    plane = ", ".join(f"x{axis} = {value:g}" for axis, value in enumerate(others[:4], 3))
-    return (
-        f"The RTL's verdicts at {len(picture.x)} × {len(picture.y)} points; layers of "
-        f"{', '.join(map(str, result.network.shape))} elements"
-    ) + (f"\nin the plane {plane}{', …' * (len(others) > 4)}" if plane else "")
+    inside = region.contains(np.array(scaled, object).reshape(data.x.shape), one)
+    if rows := data.rows[inside != region.contains(point.quantise(data.x)[0], point.one)].tolist():
+        yield (
+            f"Rounding or clamping takes {counted(len(rows), 'row')} ({listed(rows)}) across the "
+            "boundary, and so changes the answer."
+        )
 
 
 def _notes(window: Window, point: FixedPoint, network: Network) -> list[str]:

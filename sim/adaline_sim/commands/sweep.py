@@ -12,10 +12,11 @@ from adaline_model.parameters import Choices
 from adaline_model.tables.loading import Source, load
 from adaline_model.tables.selection import Selection
 from adaline_sim.engines.choice import ENGINES
-from adaline_sim.plan import plan_run
 from adaline_sim.progress import Progress, silent
-from adaline_sim.reports.destination import check_destination
 from adaline_sim.reports.reproduction import reproduction
+from adaline_sim.runs.destination import check_destination
+from adaline_sim.runs.element_plan import plan_element
+from adaline_sim.runs.request import Request
 from adaline_sim.sweeps.grid import Grid, Point
 from adaline_sim.sweeps.jobs import Problem
 from adaline_sim.sweeps.result import Sweep
@@ -64,7 +65,7 @@ def sweep(
         if grid.is_open
         else Choices(quadratic=grid.quadratic)
     )
-    plan = plan_run(dataset, usual, epochs=epochs, progress=progress)
+    plan = plan_element(dataset, Request(choices=usual, epochs=epochs, progress=progress))
     if grid.is_open:
         grid = grid.filled(plan.sizing.weight_bits)
     problem = Problem(plan=plan, held_out=held_out, epochs=epochs, engine=engine)

@@ -14,7 +14,6 @@ from adaline_hdl.export.verilog import to_verilog
 from adaline_model.element import Element
 from adaline_model.errors import InputError
 from adaline_model.files import check_writable, write_files
-from adaline_model.networks.saved import kind_of
 from adaline_model.parameters import Choices
 from adaline_sim.benches import replay, simulators
 from adaline_sim.benches.coverage import bins
@@ -22,8 +21,9 @@ from adaline_sim.benches.job import BenchJob, Options, Outcome, Rtl
 from adaline_sim.benches.junit import junit_xml
 from adaline_sim.benches.launch import BUILD_LOG, SIMULATION_LOG, WAVEFORM
 from adaline_sim.benches.scenarios import scenarios
-from adaline_sim.commands.export import DEFAULT_NAME
-from adaline_sim.hardware import exported_core, starting_element
+from adaline_sim.circuits.base import DEFAULT_NAME
+from adaline_sim.circuits.choice import chosen_circuit
+from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.progress import Progress, silent
 
 COVERAGE = "coverage"
@@ -96,12 +96,15 @@ def verify(
     With `out`, write JUnit XML, the coverage, the simulator's log and any waveform there.
     """
     options = options or Options()
-    if saved is not None and kind_of(saved):
+    circuit = chosen_circuit(
+        saved, inputs, choices or Choices(), zero_weights=zero_weights, setting_ports=setting_ports
+    )
+    if not isinstance(circuit, ElementCircuit):
         raise InputError(
             f"{saved} is not a single element, which is what these benches test; "
             "`adaline export` writes it with a bench of its own"
         )
-    element = starting_element(saved, inputs, choices, zero_weights=zero_weights)
+    element = circuit.element
     tests = _chosen_tests(list(scenarios(element, setting_ports=setting_ports)), options.tests)
     if out is not None:
         check_writable(Path(out) / _JUNIT)
@@ -147,7 +150,7 @@ def _chosen_tests(names: list[str], wanted: tuple[str, ...]) -> tuple[str, ...]:
 
 def _exported(element: Element, setting_ports: bool, folder: Path) -> Rtl:
     source = folder / f"{DEFAULT_NAME}.v"
-    core = wrap_core(exported_core(element, setting_ports=setting_ports))
+    core = wrap_core(ElementCircuit(element, setting_ports).gates())
     source.write_text(to_verilog(core, DEFAULT_NAME), encoding="utf-8")
     return Rtl(sources=(source,), top=DEFAULT_NAME)
 

@@ -14,7 +14,7 @@ from amaranth.back import rtlil
 from adaline_hdl import tools
 from adaline_hdl.core import Core
 from adaline_model.errors import InputError, ToolError
-from adaline_model.parameters import Rule, ceil_log2
+from adaline_model.parameters import Geometry, Rule, ceil_log2
 from adaline_model.timing import Timing
 from adaline_sim.engines.engine import stream_ports
 from adaline_sim.progress import Progress, silent
@@ -125,7 +125,7 @@ def prove_core(core: Core, progress: Progress = silent) -> Proof:
 
         # Progress takes a deep induction but no arithmetic, and the rest is the other way round.
         timing = Timing(core.geometry)
-        log = log_of("prove", _depth_for_values(timing), without=_PROGRESS)
+        log = log_of("prove", _depth_for_values(core.geometry), without=_PROGRESS)
         if not _names(_FAILED, log):
             values = [name for name in assertions if name not in _PROGRESS + _COUNTS]
             log = log_of("prove", 2 * _patience(timing), without=values)
@@ -161,10 +161,11 @@ def _names(pattern: str, text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(re.findall(pattern, text)))
 
 
-def _depth_for_values(timing: Timing) -> int:
+def _depth_for_values(geometry: Geometry) -> int:
     """Long enough for the pipeline to flush, or for one pass over the weight memory."""
-    if timing.geometry.folded:
-        return max(timing.update_penalty, timing.geometry.folds + timing.latency) + 2
+    timing = Timing(geometry)
+    if geometry.folded:
+        return max(timing.update_penalty, geometry.folds + timing.latency) + 2
     return timing.latency + timing.update_penalty**2 + 1
 
 

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
-from adaline_model.parameters import Settings, weight_range
+from adaline_model.parameters import weight_range
 from adaline_model.patterns import Integers
+from adaline_sim.circuits.base import WeightMap
 from adaline_sim.reports.drawing import BLUE, GREY, INK, ORANGE, RED, rendered, short, short_ticks
 
 _MOST_POINTS = 200
@@ -68,7 +69,7 @@ def grouped(errors: Integers) -> tuple[Integers, NDArray[np.float64], Integers, 
     )
 
 
-def weights_over_time(samples: Mapping[int, Sequence[int]], weight_bits: int) -> Chart:
+def weights_over_time(samples: Mapping[int, Integers], weight_bits: int) -> Chart:
     title = "Weights over time"
     low, high = weight_range(weight_bits)
     every = np.array(list(samples))
@@ -84,6 +85,7 @@ def weights_over_time(samples: Mapping[int, Sequence[int]], weight_bits: int) ->
     if len(every) > _MOST_SAMPLES:
         wanted = np.geomspace(1, every[-1], _MOST_SAMPLES).round()
         every = every[np.unique([0, *np.searchsorted(every, wanted)])]
+    caption += " The lines are the golden model's, which the hardware was checked against."
     weights = np.array([samples[epoch] for epoch in every], float)
 
     figure, axes = _new("epoch", "weight")
@@ -126,11 +128,17 @@ def _limit_lines(axes: Axes, low: int, high: int, reach: float) -> bool:
     return bool(far)
 
 
-def margins(title: str, values: Integers, settings: Settings, *, labelled: bool = True) -> Chart:
+def margins(
+    title: str,
+    values: Integers,
+    dead_zone: int,
+    target: int | None = None,
+    *,
+    labelled: bool = True,
+) -> Chart:
     """A histogram of margins, or of sums where there are no labels."""
     if not len(values):
         return Chart(title, "The hardware gave no answers.")
-    dead_zone = settings.dead_zone
     least, most = int(values.min()), int(values.max())
     low, high = min(least, -dead_zone - 1), max(most, dead_zone + 1)
     width = -(-(high - low + 1) // _MOST_BARS)
@@ -157,14 +165,12 @@ def margins(title: str, values: Integers, settings: Settings, *, labelled: bool 
         stacked = stacked + heights
     kinds = zip(colours, groups, names, strict=True)
     key = [(colour, f"{group.sum():,} {name}") for colour, group, name in kinds if group.any()]
-    key.append((f"{ORANGE}55", f"dead zone ±{dead_zone:,}"))
-    caption = (
-        f"{'Label × sum' if labelled else 'The sum'} of each row under the final weights, "
-        f"from {least:,} to {most:,}.".replace("-", "−")
-    )
-    if labelled and settings.target <= high:
-        axes.axvline(settings.target, color=INK, linestyle=":", linewidth=1, zorder=3)
-        caption += f" The dotted line is the target, {settings.target:,}."
+    key += [(f"{ORANGE}55", f"dead zone ±{dead_zone:,}")] * bool(dead_zone)
+    measure = "The lead of each row's own class" if labelled else "The sum of each row"
+    caption = f"{measure} under the final weights, from {least:,} to {most:,}.".replace("-", "−")
+    if target and target <= high:
+        axes.axvline(target, color=INK, linestyle=":", linewidth=1, zorder=3)
+        caption += f" The dotted line is the target, {target:,}."
     # A few wrong rows must not vanish beside a million right ones.
     if stacked.max() > 100 * stacked[stacked > 0].min():
         axes.set_yscale("symlog", linthresh=1, linscale=0.5)
@@ -174,20 +180,10 @@ def margins(title: str, values: Integers, settings: Settings, *, labelled: bool 
     return Chart(title, caption, rendered(figure, "svg"), key)
 
 
-def weight_image(weights: Sequence[int], shape: tuple[int, int], classes: Sequence[str]) -> Chart:
-    figure = _heat_map(np.reshape(weights, shape), "column", "row")
-    caption = f"Each input's weight at its place in the {shape[0]} × {shape[1]} image."
-    key = [(BLUE, f"for class {classes[1]}"), (RED, f"for class {classes[0]}")]
-    return Chart("Weights as an image", caption, rendered(figure, "svg"), key)
-
-
-def product_image(weights: Sequence[int], inputs: int) -> Chart:
-    square = np.full((inputs, inputs), np.nan)
-    square[np.triu_indices(inputs, k=1)] = weights
-    figure = _heat_map(square, "second input", "first input")
-    key = [(BLUE, "+1 when the two agree"), (RED, "+1 when they differ")]
-    caption = "The weight of the product of each pair of inputs."
-    return Chart("Weights of the products", caption, rendered(figure, "svg"), key)
+def weight_map(weights: WeightMap) -> Chart:
+    svg = rendered(_heat_map(weights.values, *weights.axes), "svg")
+    key = list(zip((BLUE, RED), weights.meanings, strict=True))
+    return Chart(weights.title, weights.caption, svg, key)
 
 
 def _heat_map(values: NDArray[np.generic], across: str, down: str) -> Figure:

@@ -7,14 +7,9 @@ import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from adaline_model.tables.selection import DECIMAL_MARKS, DELIMITERS, Selection
-from adaline_sim.reports.destination import names
-from adaline_sim.training import Stop
-
-if TYPE_CHECKING:
-    from adaline_sim.commands.run import Run
+from adaline_sim.runs.destination import names
 
 _SPELLED = {
     "delimiter": {mark: name for name, mark in DELIMITERS.items()},
@@ -29,20 +24,6 @@ class Reproduction:
 
     command: str
     notes: tuple[str, ...] = ()
-
-
-def parameters_of(run: "Run") -> dict[str, object]:
-    """Options that fix all that sizing chose, and an epoch count in place of a time limit."""
-    geometry, history = run.element.geometry, run.history
-    return {
-        "quadratic": geometry.quadratic,
-        **asdict(run.element.settings),
-        "weight_bits": geometry.weight_bits,
-        "lanes": geometry.lanes,
-        "stages": geometry.stages or None,
-        # The epoch in which a core hangs is not counted.
-        "epochs": history.epochs + (history.stopped is Stop.MISMATCH),
-    }
 
 
 def reproduction(
@@ -66,11 +47,11 @@ def reproduction(
         elif source == "-":
             notes.append("Give it the same standard input.")
     if saved_as and names(given.get("from"), saved_as):
-        notes.append("This run saved over the element that it started from: restore that first.")
+        notes.append("This run saved over the circuit that it started from: restore that first.")
     source = str(given.pop("data"))
     if source.startswith("-") and source != "-":
         source = f"./{source}"
-    words = ["adaline", subcommand, source, *_words(given)]
+    words = ["adaline", subcommand, *[source] * bool(source), *_words(given)]
     return Reproduction(" ".join(map(_quoted, words)), tuple(notes))
 
 

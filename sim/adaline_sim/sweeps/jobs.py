@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from adaline_hdl.core import Core
 from adaline_hdl.fpga import flow
 from adaline_hdl.fpga.devices import Device
 from adaline_hdl.fpga.harness import Design
@@ -21,14 +20,12 @@ from adaline_model.prediction import Kind
 from adaline_model.sizing import size
 from adaline_model.tables.loading import Dataset
 from adaline_sim.bench import open_bench
-from adaline_sim.commands.run import carry_out
-from adaline_sim.hardware import least_cells
-from adaline_sim.learner import SimulatedLearner
-from adaline_sim.plan import Plan
+from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.runs.element_plan import ElementPlan
+from adaline_sim.runs.running import carry_out, expected_cycles
 from adaline_sim.sweeps.grid import Point
 from adaline_sim.sweeps.outcomes import Failed, Impossible, Measured, Trained
 from adaline_sim.sweeps.store import code_digest, digest, patterns_digest
-from adaline_sim.training import forecast_cycles
 
 # With no epoch limit given, a point may sum this many terms, within these numbers of epochs.
 _TERMS_SUMMED = 2**28
@@ -41,7 +38,7 @@ _UNPROVED_EPOCHS = 250
 class Problem:
     """What the points share. `plan` is that of any one run, and brings the data and its verdict."""
 
-    plan: Plan
+    plan: ElementPlan
     held_out: Dataset | None
     epochs: int | None
     engine: str | None
@@ -61,7 +58,7 @@ class Problem:
         ]
         return digest(sets, self.plan.element.geometry.quadratic, self.epochs, self.engine)
 
-    def plan_for(self, point: Point) -> Plan:
+    def plan_for(self, point: Point) -> ElementPlan:
         plan, shape = self.plan, self.plan.element.geometry
         sizing = size(plan.terms, plan.verdict, point.choices(shape.quadratic), None, self.epochs)
         geometry = Geometry(
@@ -70,13 +67,14 @@ class Problem:
             lanes=point.lanes or default_lanes(shape.terms),
             stages=point.stages or 0,
             quadratic=shape.quadratic,
+            answers_by_sign=point.dead_zone is None,
         )
         element = Element(geometry=geometry, settings=sizing.settings, weights=plan.element.weights)
         epochs = min(sizing.epochs or self.most_epochs, self.most_epochs)
         unproved = sizing.prediction.kind is Kind.OPEN and sizing.settings.rule is not Rule.LMS
         if unproved and self.epochs is None:
             epochs = min(epochs, _UNPROVED_EPOCHS)
-        return replace(plan, sizing=sizing, element=element, epochs=epochs, seconds=None)
+        return plan.with_element(element, sizing, epochs)
 
 
 class Job(NamedTuple):
@@ -102,11 +100,12 @@ def train_point(problem: Problem, point: Point) -> Trained | Impossible:
     except InputError as error:
         return Impossible(str(error))
     geometry, settings, engine = plan.element.geometry, plan.element.settings, problem.engine
-    cycles = 0 if engine else forecast_cycles(plan)
+    blank = plan.circuit.for_training()
+    cycles = 0 if engine else expected_cycles(plan)
     with ExitStack() as stack:
-        with _sole_builder(geometry):
-            bench = stack.enter_context(open_bench(geometry, settings, engine, cycles=cycles))
-        run = carry_out(plan, SimulatedLearner(bench), problem.held_out)
+        with _sole_builder(replace(geometry, answers_by_sign=False)):
+            bench = stack.enter_context(open_bench(blank, None, engine, cycles=cycles))
+        run = carry_out(plan, bench, problem.held_out)
     return Trained(
         geometry=geometry,
         settings=settings,
@@ -121,7 +120,7 @@ def train_point(problem: Problem, point: Point) -> Trained | Impossible:
         held_out=run.held_out.score if run.held_out else None,
         comparisons=run.scoreboard.comparisons,
         mismatches=run.scoreboard.mismatches,
-        disagreements=(*map(str, run.scoreboard.earliest[:1]), *run.contradictions),
+        disagreements=(*map(str, run.scoreboard.earliest[:1]), *run.judgement.contradictions),
     )
 
 
@@ -146,10 +145,12 @@ def measure_core(
     if (found := tool_versions(device)) != versions:
         raise ToolError(f"one worker has {versions} and another {found}; install the same")
     # Yosys would take very long to find out.
-    if (least := least_cells(geometry)) > device.logic_cells:
+    weights = geometry.checked_weights(None)
+    circuit = ElementCircuit(Element(geometry=geometry, settings=settings, weights=weights))
+    if (least := circuit.least_cells) > device.logic_cells:
         return Impossible(str(flow.DoesNotFit(device, "logic cells", least, device.logic_cells)))
     try:
-        placed = flow.measure(Design.of(Core(geometry, settings=settings)), device).median
+        placed = flow.measure(Design.of(circuit.gates()), device).median
     except flow.DoesNotFit as error:
         return Impossible(str(error))
     assert placed.fmax_mhz, "sweeps take only devices that are placed"

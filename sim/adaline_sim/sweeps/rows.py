@@ -9,10 +9,10 @@ import numpy as np
 from adaline_model.golden import Score
 from adaline_model.prediction import Cause
 from adaline_model.timing import Timing
+from adaline_sim.runs.training import Stop
 from adaline_sim.sweeps.grid import Point
 from adaline_sim.sweeps.jobs import Problem
 from adaline_sim.sweeps.outcomes import Failed, Impossible, Measured, Trained
-from adaline_sim.training import Stop
 
 _RUN_FIELDS = (
     *("prediction", "stopped", "epochs", "updates", "cycles", "engine"),

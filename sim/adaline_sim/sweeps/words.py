@@ -8,7 +8,7 @@ from typing import Any
 
 from adaline_model.separability.words import listed
 from adaline_model.tables.cells import counted
-from adaline_sim.findings import data_words
+from adaline_sim.runs.result import data_words
 from adaline_sim.sweeps.result import Sweep
 from adaline_sim.sweeps.rows import Row
 

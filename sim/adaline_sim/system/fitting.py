@@ -9,7 +9,7 @@ from adaline_model.prediction import Kind
 from adaline_model.separability.margins import bits_for
 from adaline_model.separability.verdict import decide
 from adaline_model.sizing import Sizing, size
-from adaline_sim.plan import Plan
+from adaline_sim.runs.element_plan import ElementPlan
 from adaline_sim.system.repetition import Repetition
 
 
@@ -17,13 +17,13 @@ from adaline_sim.system.repetition import Repetition
 class Fit:
     """`plan.element` is the element that the board amounts to; `plan.sizing` is the board's."""
 
-    plan: Plan
+    plan: ElementPlan
     repetition: Repetition
     notes: tuple[str, ...]
 
 
 def fit(
-    plan: Plan,
+    plan: ElementPlan,
     board: Geometry,
     choices: Choices,
     *,
@@ -51,6 +51,7 @@ def fit(
         )
 
     sizing = plan.sizing
+    by_sign = ideal.answers_by_sign if resumed else choices.answers_by_sign
     if resumed:
         # Every copy of a weight takes the step, so the saved shift suits only the saved size.
         shift = settings.shift if board.inputs == ideal.inputs else choices.shift
@@ -80,14 +81,15 @@ def fit(
     element = replace(
         plan.element,
         geometry=replace(
-            board, inputs=ideal.inputs, weight_bits=min(gathered_bits, MAX_WEIGHT_BITS)
+            board,
+            inputs=ideal.inputs,
+            weight_bits=min(gathered_bits, MAX_WEIGHT_BITS),
+            answers_by_sign=by_sign,
         ),
         settings=sizing.settings,
     )
     return Fit(
-        plan=replace(
-            plan, sizing=sizing, element=element, epochs=sizing.epochs if epochs is None else epochs
-        ),
+        plan=plan.with_element(element, sizing, sizing.epochs if epochs is None else epochs),
         repetition=repetition,
         notes=tuple(notes),
     )
@@ -115,7 +117,7 @@ def _misfit(ideal: Geometry, board: Geometry, choices: Choices) -> str | None:
 
 
 def _resized(
-    plan: Plan,
+    plan: ElementPlan,
     repetition: Repetition,
     board: Geometry,
     choices: Choices,
@@ -129,7 +131,7 @@ def _resized(
     return size(terms, verdict, replace(choices, weight_bits=board.weight_bits), start, epochs)
 
 
-def _build_command(plan: Plan, choices: Choices, board_name: str) -> str:
+def _build_command(plan: ElementPlan, choices: Choices, board_name: str) -> str:
     geometry = plan.element.geometry
     options = {
         "board": board_name,

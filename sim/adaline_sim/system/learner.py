@@ -3,25 +3,27 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from adaline_model.errors import InputError
 from adaline_model.golden import Step, Steps
 from adaline_model.limits import MAX_WEIGHT_BITS
 from adaline_model.parameters import Settings
-from adaline_model.patterns import Integers, PatternSet, Signs
+from adaline_model.patterns import Integers, PatternSet
 from adaline_model.peripheral.driver import Counters, Driver
 from adaline_model.peripheral.model import ModelPeripheral
 from adaline_model.separability.margins import bits_for
-from adaline_sim.learner import Epochs
+from adaline_sim.bench import Epochs, Learner
 from adaline_sim.progress import Progress, silent
-from adaline_sim.scoreboard import ElementScoreboard
+from adaline_sim.scoreboard import Scoreboard
 from adaline_sim.system.repetition import Repetition
+from adaline_sim.traffic import Columns, Labelled
 
 # Rows between two reports of progress.
 _PIECE = 256
 
 
-class BoardLearner:
+class BoardLearner(Learner):
     """Does everything twice, through the same driver: on the hardware and on the golden model.
 
     It starts by resetting the hardware, which ends whatever an earlier host left running. Training
@@ -36,14 +38,13 @@ class BoardLearner:
         repetition: Repetition,
         progress: Progress = silent,
     ) -> None:
-        self.name, self.cycles = name, 0
+        self.name, self._cycles = name, 0
         self.board_weights: tuple[int, ...] = ()
         self._repetition, self._progress = repetition, progress
         twin = ModelPeripheral(driver.geometry, settings, capacity=driver.capacity)
         self._hardware, self._model = driver, Driver(twin)
-        self.scoreboard = ElementScoreboard(driver.geometry, settings)
-        self.scoreboard.model = twin.model
-        self._loaded: tuple[PatternSet, PatternSet | None] | None = None
+        self.scoreboard, self.model = Scoreboard(), twin.model
+        self._loaded: tuple[Labelled, PatternSet | None] | None = None
         self._epochs = 0
 
         driver.reset()
@@ -51,6 +52,10 @@ class BoardLearner:
         # A bitstream built from a saved element wakes up with its weights.
         driver.write_weights(twin.model.weights)
         self.scoreboard.check("the registers", "the settings", settings, driver.settings(), None)
+
+    @property
+    def cycles(self) -> int:
+        return self._cycles
 
     def load_weights(self, weights: Iterable[int]) -> None:
         spread = self._repetition.spread(weights)
@@ -60,7 +65,8 @@ class BoardLearner:
     def read_weights(self) -> tuple[int, ...]:
         self.board_weights = self._hardware.read_weights()
         for index, weight in enumerate(self.board_weights):
-            self.scoreboard.access(index, None, weight)
+            wanted = self.model.access(index)
+            self.scoreboard.check(f"weight w{index}", "the value", wanted, weight, None)
         weights = self._repetition.gathered(self.board_weights)
         if (needed := bits_for(weights)) > MAX_WEIGHT_BITS:
             raise InputError(
@@ -70,7 +76,7 @@ class BoardLearner:
             )
         return weights
 
-    def store(self, patterns: PatternSet) -> PatternSet | None:
+    def store(self, patterns: Labelled) -> PatternSet | None:
         """Fill the pattern memory, unless it holds this set already. Returns what is left over."""
         if not self._loaded or self._loaded[0] is not patterns:
             widened = self._repetition.patterns(patterns)
@@ -81,7 +87,7 @@ class BoardLearner:
             self._loaded = patterns, rest
         return self._loaded[1]
 
-    def train(self, patterns: PatternSet, epochs: int) -> Epochs:
+    def train(self, patterns: Labelled, epochs: int) -> Epochs:
         rest = self.store(patterns)
         seen, wanted = self._hardware.run(epochs, rest), self._model.run(epochs, rest)
         self._epochs += seen.epochs
@@ -90,19 +96,20 @@ class BoardLearner:
         self._compare_counters(subject)
         return Epochs(seen.epochs, seen.updates, seen.converged, np.zeros(0, np.int64))
 
-    def recognise(self, x: Signs, rows: Integers) -> Steps:
-        widened = self._repetition.widened(x)
-        pieces = self._pieces(len(x), "Recognising")
+    def recognise(self, x: ArrayLike, rows: Integers | None = None) -> Columns:
+        widened = self._repetition.widened(np.asarray(x))
+        numbers = range(1, len(widened) + 1) if rows is None else rows
+        pieces = self._pieces(len(widened), "Recognising")
         answers = [self._hardware.recognise_each(widened[piece]) for piece in pieces]
         seen = Steps(*map(np.concatenate, zip(*answers, strict=True)))
         wanted = self._model.recognise_each(widened)
-        no_cycles = np.full(len(x), None)
+        no_cycles = np.full(len(widened), None)
         for name, want, got in zip(Step._fields[:2], wanted, seen, strict=False):
             self.scoreboard.compare(
-                f"the {name}", want, got, no_cycles, lambda at: f"row {rows[at]}"
+                f"the {name}", want, got, no_cycles, lambda at: f"row {numbers[at]}"
             )
         self._compare_counters("after recognition")
-        return seen
+        return dict(zip(Step._fields, seen, strict=True))
 
     def _pieces(self, count: int, doing: str) -> Iterable[Integers]:
         for start in range(0, count, _PIECE):
@@ -114,4 +121,4 @@ class BoardLearner:
         for name, want, got in zip(Counters._fields, wanted, seen, strict=True):
             self.scoreboard.check(subject, f"the counter {name.upper()}", want, got, None)
         # The counter wraps around; the total does not.
-        self.cycles += (seen.cycles - self.cycles) % 2**32
+        self._cycles += (seen.cycles - self._cycles) % 2**32

@@ -12,6 +12,7 @@ import numpy as np
 
 from adaline_model.parameters import Geometry
 from adaline_model.patterns import PatternSet, Signs, with_threshold_input
+from adaline_sim.traffic import Labelled
 
 
 class Repetition:
@@ -34,7 +35,7 @@ class Repetition:
     def widened(self, x: Signs) -> Signs:
         return with_threshold_input(x)[:, self._sources]
 
-    def patterns(self, patterns: PatternSet) -> PatternSet:
+    def patterns(self, patterns: Labelled) -> PatternSet:
         return PatternSet(self.widened(patterns.x), patterns.labels, patterns.rows)
 
     def spread(self, weights: Iterable[int]) -> tuple[int, ...]:

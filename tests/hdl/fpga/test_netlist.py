@@ -9,15 +9,13 @@ import pytest
 
 from adaline_hdl import tools
 from adaline_hdl.constant.heap import digit_count
-from adaline_hdl.core import Core
 from adaline_hdl.fpga.devices import DEVICES
 from adaline_hdl.fpga.flow import synthesise
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.element import Element
 from adaline_model.parameters import Choices
-from adaline_sim.benches.bundles import constant_bundle, element_bundle
-from adaline_sim.constant import ConstantBuild
+from adaline_sim.circuits.element import ConstantCircuit, ElementCircuit
 from tests.hdl.constant.elements import element
 
 long = pytest.mark.long
@@ -25,13 +23,12 @@ long = pytest.mark.long
 
 def synthesised(weights, **choices):
     untrained = Element.untrained(len(weights) - 1, Choices(**choices))
-    core = Core(untrained.geometry, settings=untrained.settings, weights=weights)
-    return from_bundle(element_bundle(replace(untrained, weights=weights), core))
+    return netlist_of(ElementCircuit(replace(untrained, weights=weights)))
 
 
-def from_bundle(bundle):
+def netlist_of(circuit):
     """The netlist of an export, and the export's bench, whose vectors are the golden model's."""
-    files = bundle.files("adaline")
+    files = circuit.files("adaline")
     design = Design.of_verilog({"adaline.v": files["adaline.v"]}, "adaline")
     return synthesise(design, DEVICES["hx8k"], Toolchain(yowasp_only=True)), files["adaline_tb.v"]
 
@@ -77,6 +74,6 @@ def test_other_netlists_pass_the_bench(tmp_path, weights, choices, block_rams):
 @pytest.mark.parametrize("stages", [0, 5])
 def test_a_constant_netlist_passes_the_bench_at_about_a_cell_for_each_digit(tmp_path, stages):
     built = element(np.random.default_rng(3).integers(-127, 128, 65).tolist(), 100, stages=stages)
-    netlist, bench = from_bundle(constant_bundle(ConstantBuild(saved=built, element=built)))
+    netlist, bench = netlist_of(ConstantCircuit(built))
     assert netlist.cells["SB_LUT4"] < 1.6 * digit_count(built.weights)
     assert "PASS" in simulated(tmp_path, netlist.verilog.read_text(), bench)

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from adaline_hdl.system.export import BUSES
 from adaline_model.peripheral import views
+from adaline_sim.circuits.bus import BUSES
 from tests.hdl.export.verilog_tools import icarus, lint
 from tests.support import adaline, adaline_json
 

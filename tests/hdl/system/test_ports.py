@@ -6,9 +6,9 @@ from cocotb_tools.runner import get_runner
 
 from adaline_hdl.export.verilog import to_verilog
 from adaline_hdl.system.bridge import SerialPeripheral
-from adaline_hdl.system.export import BusBundle
 from adaline_hdl.system.peripheral import Peripheral
 from adaline_model.element import Element
+from adaline_sim.circuits.bus import BusBundle
 from tests.hdl.system import port_benches
 from tests.hdl.system.port_benches import CAPACITY, DIVISOR, GEOMETRY, SERIAL_GEOMETRY
 from tests.model.peripheral.exercises import GATED

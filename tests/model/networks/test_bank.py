@@ -85,7 +85,7 @@ def test_a_parallel_bank_has_no_stages():
         (lambda d: d["weights"][2].pop(), "element 3: 17 weights are needed"),
         (lambda d: d["weights"][1].__setitem__(4, 2**40), "element 2: .* weight w4"),
         (lambda d: d["weights"].pop(), "4 classes, but there are weights for 3"),
-        (lambda d: d.pop("settings"), "'settings' is missing"),
+        (lambda d: d.pop("settings"), "missing required field `settings`"),
     ],
 )
 def test_saving_loses_nothing_and_damage_is_named(tmp_path, damage, message):

@@ -8,8 +8,9 @@ from adaline_model.errors import InputError
 from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.networks.layered import Network, Unit
 from adaline_model.networks.network_file import load_network, parse_network, save_network
-from adaline_model.networks.saved import kind_of
 from adaline_model.patterns import PatternSet
+from adaline_model.saved import ELEMENT, NETWORK, format_of
+from adaline_sim.circuits.choice import load_circuit
 from tests.support import ROOT
 
 PAIRS = PatternSet.of_function(2, 0).x
@@ -85,7 +86,7 @@ def test_saving_loses_nothing(tmp_path):
     network = Network(layers=(first, (Unit((2, 4, 8)),)), fixed_point=point, stages=2)
     save_network(network, tmp_path)
     assert load_network(tmp_path) == network
-    assert kind_of(tmp_path) == kind_of(tmp_path / "network.json") == "network"
+    assert format_of(tmp_path) == format_of(tmp_path / "network.json") == NETWORK
 
 
 def test_sums_past_64_bits_are_exact():
@@ -120,7 +121,7 @@ def test_sums_past_64_bits_are_exact():
         ({"fixed_point": {"bits": 8}}, '"fixed_point" must be like'),
         ({"fixed_point": {"bits": 99, "fraction_bits": 0}}, "input width .* 2 to 32"),
         ({"stages": -1}, "stages"),
-        ({"format": ...}, 'begin it with "format": "adaline-network"'),
+        ({"format": ...}, 'begins with "format": "adaline-network"'),
         ({"version": 2}, "upgrade"),
     ],
 )
@@ -135,13 +136,13 @@ def test_a_damaged_network_gets_a_located_error(tmp_path, change, message):
 def test_a_saved_thing_hides_a_built_in_name_and_a_mere_folder_does_not(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "xor").mkdir()
-    assert kind_of("xor") == "network"
+    assert load_circuit("xor").FORMAT == NETWORK
     assert load_network("xor").elements == 3
     (tmp_path / "xor/element.json").write_text("{}")
-    assert kind_of("xor") is None
+    assert format_of("xor") == ELEMENT
     save_network(load_network("or"), "xor")
     assert load_network("xor").elements == 1
-    with pytest.raises(InputError, match=r"network\.json and element\.json"):
-        kind_of("xor")
+    with pytest.raises(InputError, match=r"element\.json and network\.json"):
+        format_of("xor")
     with pytest.raises(InputError, match="built-in networks are or, and, xor"):
         load_network("nor")

@@ -14,7 +14,7 @@ from adaline_sim.benches.coverage import bins
 from adaline_sim.benches.ordering import Ordering
 from adaline_sim.benches.payloads import access_beat, pattern_beats
 from adaline_sim.benches.pins import PortNames
-from adaline_sim.benches.stimulus import Stimulus
+from adaline_sim.circuits.stimulus import Stimulus
 from adaline_sim.traffic import Access, Pattern
 from tests.sim.random_traffic import random_geometry, random_settings, random_weights
 

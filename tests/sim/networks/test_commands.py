@@ -13,7 +13,9 @@ from adaline_model.networks.construction import Construction
 from adaline_model.networks.network_file import load_network
 from adaline_model.networks.regions.layers import network_of
 from adaline_model.networks.regions.reading import from_geojson, parse_region
-from adaline_sim.commands import bayes, multiclass, network, regions
+from adaline_sim.circuits import bank, gaussian
+from adaline_sim.circuits import network as layered
+from adaline_sim.commands import bayes, network, regions
 from tests.model.networks.polygons import assert_agrees, random_shape
 from tests.support import ROOT, adaline, adaline_json, public_data
 
@@ -155,14 +157,14 @@ def test_the_picture_of_a_solid_cuts_through_it(monkeypatch):
     monkeypatch.setattr(regions, "_OFF_PLANE", 50)
     result = regions.regions(parse_region("x > 0, y > 0, z > 0"), points=4, engine="python")
     assert result.agrees
-    assert (result.picture.verdicts > 0).any()
+    assert (result.plan.picture(result).verdicts > 0).any()
 
 
 def rtl_agrees_with_shapely(seed, points, engine):
     shape = random_shape(seed)
     result = regions.regions(from_geojson(mapping(shape)), points=points, engine=engine)
     assert result.agrees
-    assert_agrees(shape, result.fixed_point.values(result.points), result.verdicts)
+    assert_agrees(shape, result.plan.dataset.x, result.recognition.results["verdicts"][:, 0])
 
 
 def test_a_random_polygon_in_the_rtl_agrees_with_shapely():
@@ -232,7 +234,7 @@ def test_ten_digits_with_no_tuning():
 @pytest.mark.parametrize(
     ("module", "name", "fault", "arguments"),
     [
-        (network, "LayeredNetwork", lambda n: LayeredNetwork(replace(n, stages=1)), "network xor"),
+        (layered, "LayeredNetwork", lambda n: LayeredNetwork(replace(n, stages=1)), "network xor"),
         (
             network,
             "construct",
@@ -246,13 +248,13 @@ def test_ten_digits_with_no_tuning():
             "regions corner.txt --points 8",
         ),
         (
-            bayes,
+            gaussian,
             "QuadraticClassifier",
             lambda summer: QuadraticClassifier(replace(summer, constants=summer.constants[::-1])),
             "bayes heights.csv",
         ),
         (
-            multiclass,
+            bank,
             "CoreBank",
             lambda bank: CoreBank(replace(bank, settings=replace(bank.settings, shift=2))),
             "run corners.csv --multiclass",
@@ -313,6 +315,8 @@ def test_a_waveform_does_not_replace_an_input(folder, arguments):
 @pytest.mark.parametrize(
     ("arguments", "name"),
     [
+        ("network xor", "network.json"),
+        ("run and", "element.json"),
         ("network --from network.json", "network.json"),
         ("network --from .", "network.json"),
         ("regions network.json", "network.json"),
@@ -320,10 +324,10 @@ def test_a_waveform_does_not_replace_an_input(folder, arguments):
         ("run corners.csv --multiclass --test bank.json", "bank.json"),
     ],
 )
-def test_what_is_saved_does_not_replace_an_input(folder, arguments, name):
+def test_what_is_saved_replaces_no_file_of_the_users(folder, arguments, name):
     typed = (ROOT / "examples/networks/half-adder.json").read_text()
     (folder / name).write_text(typed)
-    assert "also reads" in words(*arguments.split(), "--out", ".", status=2)
+    assert "would be lost" in words(*arguments.split(), "--out", ".", status=2)
     assert (folder / name).read_text() == typed
 
 

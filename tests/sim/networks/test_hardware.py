@@ -3,13 +3,13 @@
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from adaline_hdl.networks import delivery, largest_wins
 from adaline_hdl.networks.bank import CoreBank
-from adaline_hdl.networks.design import bank_design, network_design
 from adaline_hdl.networks.layered import LayeredNetwork
 from adaline_hdl.networks.quadratic import QuadraticClassifier
 from adaline_hdl.result_queue import ResultQueue
@@ -20,10 +20,13 @@ from adaline_model.networks.network_file import load_network
 from adaline_model.networks.quadratic import QuadraticSummer, term_count
 from adaline_model.parameters import Geometry, Settings
 from adaline_model.timing import Timing
+from adaline_sim.bench import Bench
+from adaline_sim.circuits.bank import BankCircuit
+from adaline_sim.circuits.gaussian import GaussianCircuit
+from adaline_sim.circuits.network import NetworkCircuit
 from adaline_sim.engines.choice import open_engine
 from adaline_sim.engines.transactions import Exchange
-from adaline_sim.networks.bank_bench import BankBench
-from adaline_sim.networks.bench import open_recogniser
+from adaline_sim.traffic import Access, Pattern, Traffic
 
 
 def stalls(random, hold=0):
@@ -69,16 +72,31 @@ def random_summer(random, inputs, sums, lanes, stages=0, input_bits=5, bits=4):
     )
 
 
+def traffic(x, labels=None, **more):
+    labels = [None] * len(x) if labels is None else labels
+    return Traffic(patterns=list(map(Pattern, x, labels)), **more)
+
+
+@contextmanager
+def recogniser(component, model, engine="python"):
+    summer = GaussianCircuit(SimpleNamespace(summer=model))
+    with open_engine(component, engine) as running:
+        yield Bench(running, NetworkCircuit(model) if isinstance(model, Network) else summer)
+
+
 def exercise(component, model, x, random, engine="python"):
     """At full rate, then under back-pressure, then after a reset with patterns in flight."""
-    with open_recogniser(component, model, engine) as bench:
-        answers = bench.recognise(x)
-        assert bench.engine.cycle == (len(x) - 1) * model.pace.period + model.pace.latency + 1
-        bench.recognise(x[:16], stalls=stalls(random, 3 * model.pace.latency))
+    with recogniser(component, model, engine) as bench:
+        answers = SimpleNamespace(**bench.recognise(x))
+        assert (
+            bench.engine.cycle
+            == (len(x) - 1) * model.pace.cycles_per_recognition + model.pace.latency + 1
+        )
+        bench.run(traffic(x[:16], stalls=stalls(random, 3 * model.pace.latency)))
         junk = np.ones((99, bench.engine.ports["i"].word_count), np.uint64)
         cut = Exchange(offers={"i": junk}, expects={"o": 99}, cycle_limit=model.pace.latency + 1)
         bench.engine.exchange(cut)
-        bench.engine.reset()
+        bench.reset()
         bench.recognise(x[-3:])
     bench.scoreboard.assert_clean()
     return answers
@@ -164,19 +182,21 @@ def small_bank(classes=3, rule="gated", inputs=7, **geometry):
 @contextmanager
 def bank_bench(bank, built=None, engine="python"):
     with open_engine(CoreBank(built or bank), engine) as running:
-        yield BankBench(running, bank)
+        yield Bench(running, BankCircuit(bank))
 
 
 def exercise_bank(bench, bank, random, count=8):
     x = random.choice([-1, 1], (count, bank.geometry.inputs)).astype(np.int8)
     classes = random.integers(bank.classes, size=count)
-    assert bench.present(x, classes).deltas.any()
-    bench.present(x, classes, stalls=stalls(random, 4 * bank.pace.latency))
-    bench.present(x, stalls=stalls(random, 4 * bank.pace.latency))
+    assert bench.present(x, classes)["deltas"].any()
+    accesses = [Access(at % 4, [None, -2][at % 2], at % 4 % bank.classes) for at in range(6)]
+    for labels in (classes, None):
+        held = stalls(random, 4 * bank.pace.latency)
+        bench.run(traffic(x, labels, accesses=accesses, stalls=held))
     bench.present(x[:1], classes[:1] - 1 & 1)
     learned = bench.read_weights()
     bench.reset()
-    bench.load_weights(learned, stalls(random))
+    bench.load_weights(learned)
     bench.present(x[:1])
     start = bench.engine.cycle
     bench.present(x)
@@ -197,7 +217,7 @@ def test_banks(bank):
     with bank_bench(bank) as bench:
         cycles = exercise_bank(bench, bank, np.random.default_rng(1))
     bench.scoreboard.assert_clean()
-    assert cycles == 7 * bank.pace.period + bank.pace.beats + bank.pace.latency
+    assert cycles == 7 * bank.pace.cycles_per_recognition + bank.pace.beats + bank.pace.latency
 
 
 @pytest.mark.long
@@ -218,24 +238,9 @@ def test_random_systems_on_the_compiled_engine(seed):
     bench.scoreboard.assert_clean()
 
 
-@pytest.mark.parametrize(
-    "design",
-    [network_design(load_network("two-triangles")), bank_design(small_bank(inputs=3, lanes=2))],
-    ids=["network", "bank"],
-)
-def test_a_designs_vectors_hold_in_its_component(design):
-    vectors = design.vectors()[:90]
-    with open_engine(design.component, "python") as engine:
-        beats = np.array([engine.ports["i"].constant(b) for v in vectors for b in v.beats])
-        trace = engine.exchange(Exchange(offers={"i": beats}, expects={"o": len(vectors)}))
-        wanted = [engine.ports["o"].constant(vector.result).tolist() for vector in vectors]
-    assert trace.streams["o"].payloads.tolist() == wanted
-    assert len({str(result) for result in wanted}) > 2
-
-
 def first_fault(component, model, x, **options):
-    with open_recogniser(component, model, "python") as bench:
-        bench.recognise(x, **options)
+    with recogniser(component, model) as bench:
+        bench.run(traffic(x, **options))
     return str(bench.scoreboard.earliest[0])
 
 
@@ -243,19 +248,19 @@ def test_a_wrong_hidden_weight_is_caught():
     xor = load_network("xor")
     faulty = replace(xor, layers=((xor.layers[0][0], Unit((3, -1, -1))), xor.layers[1]))
     fault = first_fault(LayeredNetwork(faulty), xor, [[1, -1], [1, 1]])
-    assert fault == "cycle 4, row 2: sums.0 is 1 in the RTL, -1 in the model"
+    assert fault == "cycle 4, pattern 2: the sums.0 is 1 in the RTL, -1 in the model"
 
 
 def test_right_values_a_cycle_late_are_caught():
     network = load_network("or")
     fault = first_fault(LayeredNetwork(replace(network, stages=1)), network, [[1, 1]])
-    assert "the cycle offered is 3 in the RTL, 2 in the model" in fault
+    assert "the cycle taken on o is 3 in the RTL, 2 in the model" in fault
 
 
 def test_a_queue_that_differs_only_under_back_pressure_is_caught(monkeypatch):
     monkeypatch.setattr(delivery, "ResultQueue", lambda shape, depth: ResultQueue(shape, depth + 1))
     xor, held = load_network("xor"), {"o": np.arange(20) < 15}
-    assert "cycle accepted" in first_fault(LayeredNetwork(xor), xor, [[1, 1]] * 8, stalls=held)
+    assert "cycle taken on i" in first_fault(LayeredNetwork(xor), xor, [[1, 1]] * 8, stalls=held)
 
 
 def test_one_bit_of_one_coefficient_is_caught():
@@ -294,6 +299,6 @@ def test_a_bank_trains_as_fast_as_one_element():
     with bank_bench(bank) as bench:
         bench.present(np.ones((1, 5), np.int8))
         start = bench.engine.cycle
-        assert bench.present(np.ones((3, 5), np.int8), np.arange(3)).deltas.any(axis=1).all()
+        assert bench.present(np.ones((3, 5), np.int8), np.arange(3))["deltas"].any(axis=1).all()
     first = bank.pace.beats + bank.pace.latency
     assert bench.engine.cycle - start == first + 2 * Timing(bank.geometry).cycles_per_update

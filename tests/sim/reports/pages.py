@@ -9,13 +9,13 @@ from xml.etree import ElementTree
 import numpy as np
 
 from adaline_model.element import Element
-from adaline_model.golden import Score
 from adaline_model.parameters import Geometry
 from adaline_model.patterns import PatternSet
 from adaline_model.tables.loading import load
+from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.commands.run import run
-from adaline_sim.recognition import Recognition
-from adaline_sim.training import History, Stop
+from adaline_sim.runs.recognition import Recognition
+from adaline_sim.runs.training import History, Stop
 
 NAMES = ["<script>alert(1)</script>", r"$\frac{a$ & b", "]]></svg>{{ 7*7 }}", "長" * 150]
 CLASSES = ['"><img src=//a.invalid>', "$x^2$, it's \u202eno"]
@@ -78,13 +78,13 @@ def made_up_run(*, inputs, rows, epochs):
         geometry=Geometry(inputs=inputs, weight_bits=48),
         settings=real.element.settings,
         weights=walk[-1],
+        encoding=dataset.encoding,
     )
     sums = patterns.x @ np.array(walk[-1][1:])
-    verdicts = np.sign(sums)
     result = replace(
         real,
         plan=replace(real.plan, dataset=dataset),
-        element=element,
+        circuit=ElementCircuit(element),
         history=History(
             epochs=epochs,
             updates=10**12,
@@ -94,11 +94,11 @@ def made_up_run(*, inputs, rows, epochs):
         ),
         recognition=Recognition(
             data=dataset,
-            rows=patterns.rows,
-            sums=sums,
-            verdicts=verdicts,
-            score=Score.of(verdicts, patterns.labels),
+            results={"sum": sums},
+            places=(sums > 0).astype(int),
+            names=dataset.encoding.class_names,
+            scores=np.column_stack([0 * sums, sums]),
         ),
     )
-    vars(result)["in_solution_set"] = False
+    vars(result)["judgement"] = real.judgement
     return result

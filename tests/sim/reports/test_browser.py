@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from adaline_sim.reports.run_page import write_report
+from adaline_sim.reports.run_page import run_page
 from tests.sim.reports.pages import NAMES, awkward_table, made_up_run
 from tests.support import adaline
 
@@ -48,7 +48,8 @@ def folder(tmp_path_factory):
         patch.setenv("ADALINE_CACHE", str(folder))
         for name, command in commands.items():
             adaline(*command, "--engine", "python", "--report", folder / f"{name}.html")
-    write_report(made_up_run(inputs=4096, rows=4096, epochs=2_000_000), folder / "large.html")
+    large = run_page(made_up_run(inputs=4096, rows=4096, epochs=2_000_000))
+    (folder / "large.html").write_text(large, "utf-8")
     return folder
 
 

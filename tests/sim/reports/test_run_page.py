@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from adaline_hdl.core import Core
-from adaline_sim import bench
 from adaline_sim.commands import run as run_command
+from adaline_sim.commands import run_files
 from adaline_sim.reports.charts import grouped
 from adaline_sim.reports.run_page import run_page
 from tests.sim import faults
@@ -68,24 +67,24 @@ def test_a_quadratic_core_with_no_training_and_a_file_with_no_labels(reported, t
     assert list(page.charts) == ["Margins", "Held-out sums", "Weights of the products"]
     assert "Errors by epoch There was no training." in page.text
     assert "w3 (x1) × (x2) −" in page.text
-    assert "1 answered −1 2 answered +1 dead zone" in page.text
+    assert "1 answered −1 2 answered +1" in page.text
 
 
 def test_held_out_rows_that_are_not_right_are_named(reported, tmp_path):
     (tmp_path / "held.csv").write_text("x1,x2,y\n0,0,0\n0,1,1\n1,1,1\n")
     _, page = reported("and", "--epochs", 0, "--weights=-9,9,9", "--test", "held.csv")
     assert "right of 3 held out 2" in page.text
-    assert "1 wrong 2 right dead zone" in page.text
-    assert "Wrong: row 2." in page.text
+    assert "1 wrong 2 right" in page.text
+    assert "Rows not right: 2." in page.text
 
 
 @pytest.mark.parametrize(
     "fault", [faults.one_wrong_sum, pytest.param(faults.never_answers, marks=pytest.mark.long)]
 )
 def test_a_mismatch_comes_first(reported, monkeypatch, fault):
-    monkeypatch.setattr(bench, "Core", lambda geometry: faults.Tampered(Core(geometry), fault))
+    faults.plant(monkeypatch, fault)
     result, page = reported(CASES / "and3.csv", "--weight-bits", 8, status=1)
-    assert page.text.index(result["earliest_mismatches"][0]) < page.text.index("Separability test")
+    assert page.text.index(result["earliest_mismatches"][0]) < page.text.index("Result")
     assert "A check disagrees" in page.text
     assert "Learned" not in page.text
     command = page.by_id["command"].split()[1:]
@@ -123,12 +122,10 @@ def test_grouping_epochs_loses_no_peak_and_keeps_both_ends():
         ("--report link.csv", "also reads or writes it"),
         ("--report kept/element.json --out kept", "also reads or writes it"),
         ("--report a.vcd --vcd a.vcd", "also reads or writes it"),
-        ("--report run.html --multiclass", "--report does not go with --multiclass"),
-        ("--report run.html --from kept --recognise", "--report does not go with --recognise"),
     ],
 )
 def test_a_report_that_cannot_be_made_is_refused_first(arguments, complaint, tmp_path, monkeypatch):
-    monkeypatch.delattr(run_command, "load")
+    monkeypatch.delattr(run_files, "load")
     (tmp_path / "data.csv").write_text("mine")
     (tmp_path / "link.csv").symlink_to("data.csv")
     assert complaint in adaline("run", "data.csv", *arguments.split(), status=2).stderr

@@ -10,10 +10,11 @@ import pytest
 from adaline_hdl.core import Core
 from adaline_model.errors import ToolError
 from adaline_model.parameters import Choices
-from adaline_sim import bench, training
+from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.commands import sweep as sweep_command
 from adaline_sim.commands.run import run
 from adaline_sim.commands.sweep import sweep
+from adaline_sim.runs import training
 from adaline_sim.sweeps import jobs, words
 from adaline_sim.sweeps import store as stored
 from adaline_sim.sweeps.grid import Grid, Point
@@ -151,11 +152,11 @@ def test_a_damaged_point_runs_again(store):
 
 
 def test_a_point_that_disagrees_is_never_best_and_makes_the_status_1(monkeypatch):
-    def faulty(geometry):
-        core = Core(geometry)
+    def faulty(circuit):
+        core = Core(geometry := circuit.element.geometry)
         return faults.Tampered(core, faults.extra_register) if geometry.weight_bits == 4 else core
 
-    monkeypatch.setattr(bench, "Core", faulty)
+    monkeypatch.setattr(ElementCircuit, "gates", faulty)
     arguments = ("sweep", "and", *HERE, "--weight-bits", "4,6")
     result = adaline_json(*arguments, status=1)
     assert [point["status"] for point in result["points"]] == ["disagrees", "ok"]

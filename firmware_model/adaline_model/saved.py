@@ -1,0 +1,143 @@
+"""The versioned JSON files that users keep: one reader and one writer for every kind."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
+
+import msgspec
+import numpy as np
+
+from adaline_model.errors import InputError
+from adaline_model.files import check_writable, read_json, write_file
+from adaline_model.tables.encoding import Encoding
+
+_Thing = TypeVar("_Thing")
+
+
+@dataclass(frozen=True)
+class SavedFormat:
+    """Every version up to `version` is read. A file that we wrote has all of the `members`."""
+
+    kind: str
+    version: int
+    members: tuple[str, ...] = ()
+
+    def file_in(self, folder: Path | str) -> Path:
+        return Path(folder) / f"{self.kind}.json"
+
+    def file_of(self, source: Path | str) -> Path:
+        """`source`, or if it is a folder, the file of this kind in it."""
+        return self.file_in(source) if Path(source).is_dir() else Path(source)
+
+    def read(self, source: Path | str, build: Callable[[dict[str, Any]], _Thing]) -> _Thing:
+        path = self.file_of(source)
+        body = read_json(path)
+        if (found := body.pop("format", None)) != f"adaline-{self.kind}":
+            raise InputError(
+                f'{path} is not a saved {self.kind}: its "format" is {found!r}. One begins with '
+                f'"format": "adaline-{self.kind}", "version": {self.version}'
+            )
+        if type(found := body.pop("version", None)) is not int or found < 1:
+            raise InputError(f'{path} is damaged: its "version" is {found!r}')
+        if found > self.version:
+            raise InputError(
+                f"{path} has format version {found}, and this release reads up to "
+                f"{self.version}; upgrade adaline-hdl"
+            )
+        try:
+            return build(body)
+        except KeyError as error:
+            raise InputError(f"{path} is damaged: {error} is missing") from error
+        except (ArithmeticError, TypeError, ValueError, msgspec.ValidationError) as error:
+            raise InputError(f"{path} is damaged: {error}") from error
+
+    def check_replaceable(self, folder: Path | str) -> None:
+        """Refuse a folder that cannot be written, or whose file of this name is someone's own."""
+        check_writable(path := self.file_in(folder))
+        try:
+            ours = not path.exists() or {*self.members} <= self.read(path, set)
+        except InputError:
+            ours = False
+        if not ours:
+            raise InputError(
+                f"{path} is not a {self.kind} that this release saved, and would be lost; "
+                "move it, or choose another folder"
+            )
+
+    def write(self, folder: Path | str, body: Mapping[str, Any]) -> Path:
+        """Write the file into `folder`, whole or not at all, and return its path."""
+        self.check_replaceable(folder)
+        document = {"format": f"adaline-{self.kind}", "version": self.version, **body}
+        text = json.dumps(document, indent=1, ensure_ascii=False, default=_plain)
+        write_file(path := self.file_in(folder), text + "\n")
+        return path
+
+
+ELEMENT = SavedFormat("element", 2)
+BANK = SavedFormat("bank", 2)
+GAUSSIAN = SavedFormat("gaussian", 1)
+# People type networks too, and leave out what has a default.
+NETWORK = SavedFormat("network", 1, ("inputs", "fixed_point", "stages", "encoding"))
+FORMATS = (ELEMENT, BANK, GAUSSIAN, NETWORK)
+
+
+class Saveable:
+    """A dataclass whose fields are the members of its file."""
+
+    FORMAT: ClassVar[SavedFormat]
+
+    def save(self, folder: Path | str) -> Path:
+        return self.FORMAT.write(folder, _plain(self))
+
+    @classmethod
+    def load(cls, source: Path | str) -> Self:
+        """Read it from its file, or from the folder that holds it."""
+        return cls.FORMAT.read(source, cls._from_members)
+
+    @classmethod
+    def _from_members(cls, body: dict[str, Any]) -> Self:
+        if body.get("encoding") is not None:
+            body["encoding"] = Encoding.from_json(body["encoding"])
+        loaded = msgspec.convert(body, cls, dec_hook=_floats)
+        _check_known(body, loaded)
+        return loaded
+
+
+def format_of(source: Path | str) -> SavedFormat | None:
+    """The format of a file, or of the one saved thing in a folder. None if there is none."""
+    path = Path(source)
+    if path.is_dir():
+        found = [each for each in FORMATS if each.file_in(path).exists()]
+        if len(found) > 1:
+            files = " and ".join(each.file_in(path).name for each in found)
+            raise InputError(f"{path} holds {files}; name the file that you mean")
+        return next(iter(found), None)
+    if not path.is_file():
+        return None
+    document = read_json(path)
+    # A network typed with no format gets the reader that says what to add.
+    written = document.get("format", "adaline-network" * ("layers" in document))
+    return next((each for each in FORMATS if written == f"adaline-{each.kind}"), None)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, Encoding):
+        return value.to_json()
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _check_known(body: dict[str, Any], loaded: object) -> None:
+    """The library would pass over a misspelt member, and take the default for it."""
+    for name, value in body.items():
+        if name not in _plain(loaded):
+            raise InputError(f"there is no member {name!r}")
+        if isinstance(value, dict):
+            _check_known(value, getattr(loaded, name))
+
+
+def _floats(kind: type, value: Any) -> Any:
+    return np.array(value, np.float64)

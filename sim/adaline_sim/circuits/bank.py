@@ -1,0 +1,168 @@
+"""A bank: one element for each class, and the largest sum wins."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adaline_hdl.networks.bank import CoreBank
+from adaline_model.networks import stimulus
+from adaline_model.networks.answers import Contest
+from adaline_model.networks.bank import Bank, BankModel
+from adaline_model.parameters import Choices, Settings, weight_range
+from adaline_model.patterns import Integers
+from adaline_model.saved import BANK
+from adaline_model.tables.encoding import Encoding
+from adaline_model.tables.loading import Dataset
+from adaline_model.timing import Pace
+from adaline_sim.circuits import element_sheet
+from adaline_sim.circuits.base import Answers, Circuit, WeightMap, Weights
+from adaline_sim.circuits.element import ElementCircuit, core_options, sign_beats
+from adaline_sim.traffic import Access, Columns, Lesson, Operation, Pattern
+
+CONTEST_MEANINGS = {
+    "o.winner": "The class that wins, from 0",
+    "o.tie": "Several classes share the largest sum; the winner is the first of them",
+}
+_MOST_MAPS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class BankCircuit(Circuit):
+    FORMAT = BANK
+    NOUN = "bank"
+    STEP = "deltas"
+    MISFRAMED = {"misframed": 1, "tie": 1}
+    MEANINGS = {
+        **element_sheet.MEANINGS,
+        **CONTEST_MEANINGS,
+        "i.label": "The pattern's class. Its element trains towards +1, the others towards −1",
+        "o.sums": "S of each element, from before the pattern's own update",
+        "o.verdicts": "V of each element, for its class against the rest",
+        "o.deltas": "δ of each element; 0 for recognition",
+        "o.misframed": "`tlast` came early or late; no weight has changed",
+        "access.element": "The class whose weight it is",
+    }
+
+    bank: Bank
+
+    def gates(self) -> CoreBank:
+        return CoreBank(self.bank)
+
+    def model(self) -> BankModel:
+        return BankModel(self.bank)
+
+    def follow(
+        self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None, steps: Integers | None
+    ) -> Columns:
+        return dict(model.follow(x, labels, steps)._asdict())
+
+    @property
+    def pace(self) -> Pace:
+        return self.bank.pace
+
+    def beats(
+        self, x: NDArray[Any], labels: NDArray[Any] | None, settings: Settings | None = None
+    ) -> Columns:
+        return sign_beats(self.bank.geometry, x, labels)
+
+    def operations(self) -> Iterator[Operation]:
+        """Recognition with the saved weights, then training mixed with accesses and more of it."""
+        geometry, classes = self.bank.geometry, self.bank.classes
+        rows = stimulus.random_signs(
+            geometry.inputs, stimulus.bench_length(self.pace.cycles_per_update)
+        )
+        limits = weight_range(geometry.weight_bits)
+        for turn, x in enumerate(rows.tolist()):
+            index, element = turn * 7 % geometry.weight_count, turn % classes
+            started = turn >= len(rows) // 4
+            yield Pattern(x, element if started and turn % 5 else None)
+            yield Access(index, limits[turn % 2] if started and turn % 11 == 0 else None, element)
+            if geometry.beats > 1 and turn % 16 == 15:
+                yield Pattern(x, element, beats=geometry.beats + (-1) ** (turn // 16))
+
+    @property
+    def encoding(self) -> Encoding | None:
+        return self.bank.encoding
+
+    def answers(self, results: Columns, names: tuple[str, ...], *, training: bool) -> Answers:
+        return contest_answers(results, names)
+
+    def lesson(self, data: Dataset) -> Lesson:
+        return Lesson(data.x, data.known_classes, data.rows)
+
+    def errors(self, results: Columns, labels: NDArray[Any]) -> NDArray[Any]:
+        return np.not_equal(contest_answers(results, ()).places, labels)  # type: ignore[no-any-return]
+
+    @property
+    def weight_rows(self) -> tuple[tuple[int, ...], ...]:
+        return self.bank.weights
+
+    def with_weights(self, weights: Weights) -> Circuit:
+        return replace(self, bank=replace(self.bank, weights=weights))
+
+    def for_training(self) -> Circuit:
+        return self.zeroed()
+
+    def changed(self, choices: Choices) -> Circuit:
+        return replace(self, bank=self.bank.changed(replace(choices, by_sign=False)))
+
+    @property
+    def _first(self) -> ElementCircuit:
+        return ElementCircuit(self.bank.element(0))
+
+    @property
+    def title(self) -> str:
+        return "A bank of learning elements, one for each class; the largest sum wins."
+
+    def words(self) -> list[str]:
+        return [
+            f"{self.bank.classes} elements, one for each class; the largest sum wins.",
+            f"Each has {element_sheet.core_words(self._first.element)}",
+        ]
+
+    def facts(self) -> dict[str, Any]:
+        return self._first.facts() | {"weights": self.bank.weights}
+
+    def figures(self) -> dict[str, object]:
+        start = "as saved" if any(map(any, self.bank.weights)) else "zero"
+        return {"Classes": self.bank.classes, **self._first.figures(), "Weights after reset": start}
+
+    def options(self) -> dict[str, object]:
+        return {"multiclass": True, **core_options(self._first.element)}
+
+    def weight_maps(self) -> Iterator[WeightMap]:
+        encoding, weights = self.known_encoding(), np.array(self.bank.weights)
+        if (shape := encoding.image_shape) and len(weights) <= _MOST_MAPS:
+            for name, row in zip(encoding.class_names, weights, strict=True):
+                image = row[1 : self.bank.geometry.inputs + 1].reshape(shape)
+                caption, key = "Each input's weight at its place in the image.", ("for", "against")
+                yield WeightMap(f"Weights of class {name}", caption, image, ("column", "row"), key)
+        else:
+            caption, key = "A row for each class.", ("for the class", "against it")
+            yield WeightMap("Weights", caption, weights[:, 1:], ("input", "class"), key)
+
+    @property
+    def least_cells(self) -> int:
+        return self.bank.classes * self._first.least_cells
+
+    def remedy(self, resource: str, share: float) -> str:
+        return self._first.remedy(resource, share)
+
+    @classmethod
+    def load(cls, source: Path | str) -> Circuit:
+        return cls(Bank.load(source))
+
+    def save(self, folder: Path | str) -> Path:
+        return self.bank.save(folder)
+
+
+def contest_answers(results: Columns, names: tuple[str, ...]) -> Answers:
+    """What a largest-wins stage answered."""
+    contest = Contest(*(results[name] for name in Contest._fields))
+    sums = contest.sums
+    scores = np.hstack([np.zeros_like(sums), sums]) if sums.shape[1] == 1 else sums
+    return Answers(contest.classes, names, scores)

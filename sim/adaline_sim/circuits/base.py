@@ -1,0 +1,348 @@
+"""What every command needs to know of a circuit."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from itertools import islice
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, NoReturn
+
+import numpy as np
+from amaranth.lib import wiring
+from numpy.typing import NDArray
+
+from adaline_hdl.export import markdown
+from adaline_hdl.export.axi_stream import CORE_PLACEMENTS, wrap_core
+from adaline_hdl.export.bundle import Bundle, Vector
+from adaline_hdl.export.names import checked_name
+from adaline_hdl.export.verilog import to_verilog
+from adaline_model.errors import InputError
+from adaline_model.parameters import Choices, Settings
+from adaline_model.patterns import Integers
+from adaline_model.saved import SavedFormat
+from adaline_model.seals import write_sealed
+from adaline_model.tables.encoding import Encoding
+from adaline_model.tables.loading import Dataset, Source, load_held_out
+from adaline_model.tables.selection import Selection
+from adaline_model.timing import Pace
+from adaline_sim.traffic import (
+    Access,
+    Columns,
+    Fields,
+    Labelled,
+    Operation,
+    Pattern,
+    transfers,
+)
+
+DEFAULT_NAME = "adaline"
+
+# One tuple of weights, w₀ first; or where a circuit has several elements, one for each.
+Weights = tuple[Any, ...]
+
+
+class Answers(NamedTuple):
+    """`places` among the `names`, with −1 for unidentified.
+
+    `scores` has a column for each class, and the largest wins; None if the circuit gives none.
+    A winner must lead by more than `dead_zone`, and training aims at a lead of `target`.
+    """
+
+    places: Integers
+    names: tuple[str, ...]
+    scores: Integers | None = None
+    dead_zone: int = 0
+    target: int | None = None
+
+
+class WeightMap(NamedTuple):
+    """Weights to draw as a picture, and what a positive and a negative one speak for."""
+
+    title: str
+    caption: str
+    values: NDArray[Any]
+    axes: tuple[str, str]
+    meanings: tuple[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Circuit(ABC):
+    """A component whose ports are streams, with its model, its timing and its datasheet.
+
+    Patterns go in on `i`, and each gives a result on `o`. A circuit that learns also has `access`
+    and `reply`, for its weights. docs/architecture.md says how to add a kind.
+    """
+
+    FORMAT: ClassVar[SavedFormat]
+    # What a message calls it.
+    NOUN: ClassVar[str]
+    # The field of a result that is 0 unless the pattern made an update; None if nothing learns.
+    STEP: ClassVar[str | None] = None
+    # The result of a pattern whose `last` came on the wrong beat.
+    MISFRAMED: ClassVar[Fields] = {"misframed": 1}
+    # What each field means, by `stream.field`, in Markdown.
+    MEANINGS: ClassVar[Mapping[str, str]]
+
+    # The gates, the model and the timing.
+
+    @abstractmethod
+    def gates(self) -> wiring.Component:
+        """A new component."""
+
+    @abstractmethod
+    def model(self) -> Any:
+        """A new golden model, as after reset. One that learns has `weights` and `access`."""
+
+    @abstractmethod
+    def follow(
+        self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None, steps: Integers | None
+    ) -> Columns:
+        """The model's result for each pattern in turn. With no `labels` they are only recognised.
+
+        `steps`, if known, are the hardware's `STEP`s, which the model may take to be quick.
+        """
+
+    @property
+    @abstractmethod
+    def pace(self) -> Pace: ...
+
+    @abstractmethod
+    def beats(
+        self, x: NDArray[Any], labels: NDArray[Any] | None, settings: Settings | None = None
+    ) -> Columns:
+        """What goes in on `i` for these patterns."""
+
+    @abstractmethod
+    def operations(self) -> Iterable[Operation]:
+        """Traffic that exercises it from reset; always the same."""
+
+    def respond(self, model: Any, operation: Operation) -> Fields:
+        """What the model answers, on `o` or on `reply`. Fields left out are 0."""
+        if isinstance(operation, Access):
+            place = (operation.element,) if operation.element else ()
+            return {"value": model.access(operation.index, operation.value, *place)}
+        if operation.settings:
+            model.settings = operation.settings
+        if operation.beats not in (None, self.pace.beats):
+            return dict(self.MISFRAMED)
+        return transfers(self.follow(model, *_as_arrays(operation), None))[0]
+
+    def beats_of(self, pattern: Pattern, settings: Settings | None = None) -> Columns:
+        """`beats` for one pattern, cut or stretched if it is to be misframed."""
+        beats = self.beats(*_as_arrays(pattern), pattern.settings or settings)
+        if not pattern.beats:
+            return beats
+        order = [*np.arange(pattern.beats - 1) % self.pace.beats, -1]
+        last = np.arange(pattern.beats) == pattern.beats - 1
+        return {name: column[order] for name, column in beats.items()} | {"last": last}
+
+    def vectors(self) -> list[Vector]:
+        """The `operations`, each with the model's answer."""
+        model, vectors = self.model(), []
+        for operation in self.operations():
+            answer = self.respond(model, operation)
+            if isinstance(operation, Access):
+                vectors.append(Vector(transfers(requests([operation])), answer, "access", "reply"))
+            else:
+                vectors.append(Vector(transfers(self.beats_of(operation)), answer))
+        return vectors
+
+    # Data, and what the results say of it.
+
+    @property
+    @abstractmethod
+    def encoding(self) -> Encoding | None: ...
+
+    def known_encoding(self) -> Encoding:
+        if self.encoding is None:
+            raise InputError(
+                f"the saved {self.NOUN} has no encoding; save one with `adaline run --out`"
+            )
+        return self.encoding
+
+    def read(self, source: Source, selection: Selection) -> Dataset:
+        """A later file, which need not have labels."""
+        return load_held_out(source, selection, self.known_encoding())
+
+    def inputs(self, data: Dataset) -> tuple[NDArray[Any], tuple[str, ...]]:
+        """The patterns that `data` gives, and notes on what that changed."""
+        return data.x, ()
+
+    @abstractmethod
+    def answers(self, results: Columns, names: tuple[str, ...], *, training: bool) -> Answers:
+        """The class that each result stands for. A `training` row must clear the margin."""
+
+    # Learning.
+
+    def lesson(self, data: Dataset) -> Labelled:
+        self._lacks("training")
+
+    def errors(self, results: Columns, labels: NDArray[Any]) -> NDArray[Any]:
+        """What each training pattern adds to the error of its epoch."""
+        self._lacks("training")
+
+    @property
+    def weight_rows(self) -> tuple[tuple[int, ...], ...]:
+        """The weights of each element that learns."""
+        return ()
+
+    @property
+    def weights(self) -> Weights:
+        return self.weights_from(weight for row in self.weight_rows for weight in row)
+
+    def weights_from(self, values: Iterable[int]) -> Weights:
+        """All weights in a row, arranged as `weights` is."""
+        each = iter(values)
+        rows = tuple(tuple(islice(each, len(row))) for row in self.weight_rows)
+        return rows[0] if len(rows) == 1 else rows
+
+    def with_weights(self, weights: Weights) -> "Circuit":
+        self._lacks("--zero-weights")
+
+    def for_training(self) -> "Circuit":
+        """What a run simulates and loads the weights into. It serves many runs, for one build."""
+        return self
+
+    # Other builds. Each kind has those that it overrides.
+
+    @abstractmethod
+    def changed(self, choices: Choices) -> "Circuit":
+        """The same weights under the parameters that `choices` fixes."""
+
+    def zeroed(self) -> "Circuit":
+        return self.with_weights(self.weights_from([0] * sum(map(len, self.weight_rows))))
+
+    def with_setting_ports(self) -> "Circuit":
+        self._lacks("--setting-ports")
+
+    def constant(self) -> "Circuit":
+        """Recognition only, with the weights in the gates."""
+        if self.STEP:
+            self._lacks("--constant")
+        return self
+
+    def shrunk(self, data: Dataset) -> "Circuit":
+        """A constant circuit in fewer gates, with the same answers on `data`."""
+        self._lacks("--shrink")
+
+    def peripheral(self, capacity: int) -> wiring.Component:
+        """Behind registers, with a memory for so many patterns."""
+        self._lacks("--bus")
+
+    def _lacks(self, option: str) -> NoReturn:
+        raise InputError(f"{option} has no meaning for this {self.NOUN}; leave it out")
+
+    def _takes_only(self, choices: Choices, *names: str) -> None:
+        for member in fields(choices):
+            if member.name not in names and getattr(choices, member.name) is not member.default:
+                self._lacks("--" + member.name.replace("_", "-"))
+
+    # Words.
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @abstractmethod
+    def words(self) -> list[str]:
+        """A few sentences for the terminal."""
+
+    @abstractmethod
+    def facts(self) -> dict[str, Any]:
+        """For JSON: `inputs`, and `parameters` or the like."""
+
+    @abstractmethod
+    def figures(self) -> dict[str, object]:
+        """The table that opens the datasheet."""
+
+    def sections(self) -> dict[str, str]:
+        """The rest of the datasheet, in Markdown."""
+        sections = {"Timing": _timing(self.pace)}
+        if encoding := self.encoding:
+            inputs = enumerate(map(markdown.escaped, encoding.input_names), 1)
+            classes = enumerate(map(markdown.escaped, encoding.class_names))
+            sections["Inputs"] = markdown.table(("Input, lowest first", "Driven by"), inputs)
+            sections["Classes"] = markdown.table(("Number", "Class"), classes)
+        return sections
+
+    def options(self) -> dict[str, object]:
+        """The options of a run that fix all that sizing chose."""
+        return {}
+
+    def weight_names(self) -> list[str]:
+        """What each weight multiplies, where there is one row of them."""
+        return []
+
+    def weight_maps(self) -> Iterable[WeightMap]:
+        return ()
+
+    @property
+    def least_cells(self) -> int:
+        """No FPGA holds it in fewer logic cells."""
+        return 0
+
+    @abstractmethod
+    def remedy(self, resource: str, share: float) -> str:
+        """What to change when a device has only this `share` of the `resource` needed."""
+
+    # Files.
+
+    @classmethod
+    @abstractmethod
+    def load(cls, source: Path | str) -> "Circuit": ...
+
+    @abstractmethod
+    def save(self, folder: Path | str) -> Path: ...
+
+    def verilog(self, name: str = DEFAULT_NAME) -> str:
+        """One module, with AXI4-Stream ports."""
+        return to_verilog(wrap_core(self.gates()), checked_name(name))
+
+    def files(self, name: str = DEFAULT_NAME) -> dict[str, str]:
+        """The module, its datasheet, a self-checking bench and a FuseSoC core, by file name."""
+        return Bundle(
+            component=self.gates(),
+            placements=CORE_PLACEMENTS,
+            title=self.title,
+            figures=self.figures(),
+            meanings=self.MEANINGS,
+            sections=self.sections(),
+            vectors=self.vectors(),
+        ).files(checked_name(name))
+
+    def export(self, folder: Path | str, name: str = DEFAULT_NAME) -> tuple[Path, ...]:
+        """Write the `files`. They replace only an earlier export that has not been edited."""
+        return write_sealed(Path(folder), self.files(name), name)
+
+
+def requests(accesses: Sequence[Access]) -> Columns:
+    """What goes in on `access`."""
+    return {
+        "index": np.array([access.index for access in accesses], np.int64),
+        "write": np.array([access.value is not None for access in accesses], np.int64),
+        "value": np.array([access.value or 0 for access in accesses], np.int64),
+        "element": np.array([access.element for access in accesses], np.int64),
+    }
+
+
+def _as_arrays(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    return np.array([pattern.x]), None if pattern.label is None else np.array([pattern.label])
+
+
+def _timing(pace: Pace) -> str:
+    rows = {
+        "Beats in a pattern": pace.beats,
+        "From the last beat to the result": pace.latency,
+        "A pattern that is only recognised": pace.cycles_per_recognition,
+        "Not ready after reset": pace.reset_cycles,
+    }
+    if pace.cycles_per_training:
+        rows["A training pattern with no update"] = pace.cycles_per_training
+        rows["A training pattern that updates"] = pace.cycles_per_update
+        rows["From an access to its reply, when idle"] = pace.access_latency
+    return (
+        markdown.table(["When nothing stalls", "Clocks"], rows.items())
+        + f"\n\nUp to {pace.capacity} patterns can be begun before a result is taken. Every "
+        "output depends on registers alone. Reset restores the weights, and drops everything in "
+        "flight, including a transfer in that clock."
+    )

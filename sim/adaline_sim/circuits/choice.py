@@ -1,0 +1,65 @@
+"""Which circuit a saved file, or the options of `export`, `verify` and `synth`, describe."""
+
+from pathlib import Path
+
+from adaline_model.element import Element
+from adaline_model.errors import InputError
+from adaline_model.networks.built_in import BUILT_IN
+from adaline_model.parameters import Choices
+from adaline_model.saved import ELEMENT, NETWORK, format_of
+from adaline_model.tables.loading import Source
+from adaline_model.tables.selection import Selection
+from adaline_sim.circuits.bank import BankCircuit
+from adaline_sim.circuits.base import Circuit
+from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.circuits.gaussian import GaussianCircuit
+from adaline_sim.circuits.network import NetworkCircuit
+from adaline_sim.progress import Progress, silent
+
+_KINDS: tuple[type[Circuit], ...] = (ElementCircuit, BankCircuit, NetworkCircuit, GaussianCircuit)
+
+Saved = Circuit | Element | Path | str
+
+
+def load_circuit(saved: Saved) -> Circuit:
+    """Anything that `--out` saved, from its file or its folder, or a built-in network."""
+    if isinstance(saved, Circuit | Element):
+        return ElementCircuit(saved) if isinstance(saved, Element) else saved
+    found = format_of(saved) or (NETWORK if str(saved) in BUILT_IN else ELEMENT)
+    return next(kind for kind in _KINDS if found is kind.FORMAT).load(saved)
+
+
+def chosen_circuit(
+    saved: Saved | None = None,
+    inputs: int | None = None,
+    choices: Choices = Choices(),
+    *,
+    zero_weights: bool = False,
+    setting_ports: bool = False,
+    constant: bool = False,
+    shrink: Source | None = None,
+    selection: Selection = Selection(),
+    progress: Progress = silent,
+) -> Circuit:
+    """What is `saved`, or else an untrained element of so many `inputs`, built as asked."""
+    if shrink is None and selection != Selection():
+        raise InputError("options that say how data is read need --shrink DATA")
+    constant = constant or shrink is not None
+    if saved is None:
+        if constant:
+            raise InputError("--constant needs trained weights; save them with `adaline run --out`")
+        if inputs is None:
+            raise InputError("name a saved element, or give --inputs")
+        circuit: Circuit = ElementCircuit(Element.untrained(inputs, choices))
+    else:
+        circuit = load_circuit(saved)
+        if inputs not in (None, own := circuit.facts()["inputs"]):
+            raise InputError(f"the saved {circuit.NOUN} has {own} inputs; leave out --inputs")
+        circuit = circuit.constant() if constant else circuit
+        # The weights go first, so that they cannot stand in the way of a narrower width.
+        circuit = (circuit.zeroed() if zero_weights else circuit).changed(choices)
+    if shrink is not None:
+        data = circuit.read(shrink, selection)
+        progress("Looking for the least weights…")
+        circuit = circuit.shrunk(data)
+    return circuit.with_setting_ports() if setting_ports else circuit

@@ -1,0 +1,105 @@
+"""The files that a run reads and writes, whatever its circuit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from adaline_model.errors import InputError
+from adaline_model.files import write_file
+from adaline_model.saved import SavedFormat
+from adaline_model.tables.loading import Dataset, Source, load, load_held_out, load_split
+from adaline_model.tables.selection import Selection
+from adaline_sim.circuits.base import Circuit
+from adaline_sim.progress import Progress, silent
+from adaline_sim.reports.reproduction import reproduction
+from adaline_sim.runs.destination import check_destination
+from adaline_sim.runs.result import Run
+from adaline_sim.runs.training import Stop
+
+
+@dataclass(frozen=True, eq=False)
+class RunFiles:
+    """Each is the option of that name. Making one refuses outputs that would do harm."""
+
+    format: SavedFormat
+    data: Source
+    selection: Selection
+    start_from: object = None
+    test: Source | None = None
+    split: float | None = None
+    seed: int = 0
+    out: Path | str | None = None
+    vcd: Path | str | None = None
+    report: Path | str | None = None
+
+    def __post_init__(self) -> None:
+        if self.out is not None:
+            self.format.check_replaceable(self.out)
+            check_destination(self.format.file_in(self.out), self.data, self.test)
+        in_use = (self.data, self.test, self.start_from, self.out)
+        check_destination(self.vcd, *in_use)
+        check_destination(self.report, *in_use, self.vcd)
+        if all(isinstance(source, str) and source == "-" for source in (self.data, self.test)):
+            raise InputError("standard input can be read only once; give DATA or --test as a file")
+        if self.test is not None and self.split is not None:
+            raise InputError("--test and --split each give the held-out rows; choose one")
+
+    def training_sets(
+        self, saved: Circuit | None = None, *, multiclass: bool = False, real: bool = False
+    ) -> tuple[Dataset, Dataset | None]:
+        """The labelled rows to learn from, and those held out."""
+        encoding = saved.known_encoding() if saved else None
+        if self.split is not None:
+            return load_split(
+                self.data,
+                self.selection,
+                self.split,
+                seed=self.seed,
+                multiclass=multiclass,
+                real=real,
+                encoding=encoding,
+            )
+        data = load(self.data, self.selection, multiclass=multiclass, real=real, encoding=encoding)
+        if self.test is None:
+            return data, None
+        return data, load_held_out(self.test, self.selection, data.encoding)
+
+    def later_sets(self, saved: Circuit) -> tuple[Dataset, Dataset | None]:
+        """The same for a circuit that learns nothing from them."""
+        if self.split is not None:
+            raise InputError("--split holds rows out of training, and there is none; leave it out")
+        return saved.read(self.data, self.selection), self.held_out(saved)
+
+    def held_out(self, saved: Circuit) -> Dataset | None:
+        return None if self.test is None else saved.read(self.test, self.selection)
+
+    def write(
+        self,
+        run: Run,
+        subcommand: str,
+        options: Mapping[str, object],
+        *,
+        engine: str | None = None,
+        progress: Progress = silent,
+    ) -> Run:
+        """Save the circuit, if every check agrees, and write the report.
+
+        `options` go into the command that repeats the run, with all that sizing chose.
+        """
+        if self.out is not None and run.check_as_shipped(engine, progress):
+            run = replace(run, saved_as=run.circuit.save(self.out))
+        if self.report is None:
+            return run
+        progress("Writing the report")
+        # Matplotlib is slow to load.
+        from adaline_sim.reports.run_page import run_page
+
+        files = {"from": self.start_from, "test": self.test, "split": self.split}
+        given = {**options, "engine": engine, **files, "seed": self.seed or None}
+        if run.plan.trains:
+            # The epoch in which a core hangs is not counted.
+            epochs = run.history.epochs + (run.history.stopped is Stop.MISMATCH)
+            given = {**run.circuit.options(), "epochs": epochs, **given}
+        repeat = reproduction(subcommand, self.data, self.selection, given, run.saved_as)
+        write_file(Path(self.report), run_page(run, repeat))
+        return replace(run, written=(*run.written, Path(self.report)))

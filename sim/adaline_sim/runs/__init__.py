@@ -1,0 +1,1 @@
+"""The stages of a run: a plan, training, recognition, and the result with its checks."""

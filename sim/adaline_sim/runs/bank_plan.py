@@ -1,0 +1,23 @@
+"""The plan for a bank: one element for each class."""
+
+from adaline_model.errors import InputError
+from adaline_model.networks.bank_sizing import size_bank
+from adaline_model.tables.loading import Dataset
+from adaline_sim.circuits.bank import BankCircuit
+from adaline_sim.runs.request import Request
+from adaline_sim.runs.result import Plan
+
+
+def plan_bank(dataset: Dataset, request: Request, saved: BankCircuit | None = None) -> Plan:
+    if request.weights is not None or request.init != "zero":
+        raise InputError("--weights and --init do not go with --multiclass; leave them out")
+    request.progress("Sizing the bank")
+    sizing = size_bank(dataset, request.choices, request.epochs, saved.bank if saved else None)
+    return Plan(
+        circuit=BankCircuit(sizing.bank),
+        dataset=dataset,
+        trains=True,
+        epochs=sizing.epochs,
+        seconds=request.seconds,
+        reasons=sizing.reasons,
+    )

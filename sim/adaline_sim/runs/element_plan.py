@@ -1,0 +1,110 @@
+"""The plan for one element: the separability test, and the sizing that follows from it."""
+
+from dataclasses import asdict, dataclass, replace
+
+from adaline_model.element import Element
+from adaline_model.errors import InputError
+from adaline_model.parameters import Choices, Geometry, default_lanes
+from adaline_model.patterns import PatternSet
+from adaline_model.separability.verdict import Verdict, decide
+from adaline_model.sizing import Sizing, size, size_from_test
+from adaline_model.tables.loading import Dataset
+from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.runs.element_outcome import ElementOutcome
+from adaline_sim.runs.request import Request
+from adaline_sim.runs.result import Judgement, Plan, Run
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ElementPlan(Plan):
+    """`terms` is the data as the summing node sees it."""
+
+    circuit: ElementCircuit
+    terms: PatternSet
+    verdict: Verdict
+    sizing: Sizing
+
+    @property
+    def element(self) -> Element:
+        return self.circuit.element
+
+    def with_element(self, element: Element, sizing: Sizing, epochs: int | None) -> "ElementPlan":
+        circuit, reasons = ElementCircuit(element), sizing.reasons
+        return replace(self, circuit=circuit, sizing=sizing, epochs=epochs, reasons=reasons)
+
+    def outcome(self, run: Run) -> ElementOutcome:
+        return ElementOutcome(run, self.terms, self.verdict, self.sizing.prediction)
+
+    def judge(self, run: Run) -> Judgement:
+        return self.outcome(run).judgement()
+
+
+def plan_element(
+    dataset: Dataset, request: Request, saved: ElementCircuit | None = None
+) -> ElementPlan:
+    """Test the data, and size an element that starts from `saved`, or as `request` says."""
+    choices, weights, epochs = request.choices, request.weights, request.epochs
+    if (saved is not None) + (weights is not None) + (request.init == "test") > 1:
+        raise InputError("--from, --weights and --init test each give the weights; choose one")
+    start = saved.element if saved else None
+    if start:
+        choices, weights = _carried_over(start, choices, epochs), start.weights
+    if not dataset.patterns.inputs:
+        raise InputError(f"{dataset.name} has no inputs to train on")
+
+    terms = dataset.patterns.terms(choices.term_kind)
+    request.progress(f"Testing {len(terms):,} patterns of {terms.inputs:,} terms for separability")
+    verdict = decide(terms, request.progress)
+    request.progress("Sizing the core")
+    if request.init == "test":
+        sizing, epochs = size_from_test(terms, verdict, choices, epochs), epochs or 0
+    else:
+        sizing = size(terms, verdict, choices, weights, epochs, request.progress)
+    if start and choices.weight_bits is None and sizing.settings.rule is start.settings.rule:
+        before = start.geometry.weight_bits
+        if sizing.weight_bits < before:
+            sizing = size(terms, verdict, replace(choices, weight_bits=before), weights, epochs)
+        elif sizing.weight_bits > before:
+            widened = f"Widened from the saved {before} bits; --weight-bits {before} keeps those."
+            sizing = replace(sizing, reasons=(*sizing.reasons, widened))
+    geometry = Geometry(
+        inputs=dataset.patterns.inputs,
+        weight_bits=sizing.weight_bits,
+        lanes=choices.lanes or default_lanes(terms.inputs),
+        stages=choices.stages or 0,
+        quadratic=choices.quadratic,
+        answers_by_sign=choices.answers_by_sign,
+    )
+    element = Element(
+        geometry=geometry,
+        settings=sizing.settings,
+        weights=geometry.checked_weights(sizing.start),
+        encoding=dataset.encoding,
+        may_widen=choices.weight_bits is None,
+    )
+    return ElementPlan(
+        circuit=ElementCircuit(element),
+        dataset=dataset,
+        trains=True,
+        epochs=sizing.epochs if epochs is None else epochs,
+        seconds=request.seconds,
+        reasons=sizing.reasons,
+        terms=terms,
+        verdict=verdict,
+        sizing=sizing,
+    )
+
+
+def _carried_over(saved: Element, choices: Choices, epochs: int | None) -> Choices:
+    """A saved element keeps its parameters, unless another rule needs its own.
+
+    A width that sizing chose was proved only for the run that saved it, so it stays unset.
+    """
+    shape = saved.changed(replace(choices, dead_zone=None, target=None)).geometry
+    choices = replace(choices, lanes=shape.lanes, stages=shape.stages, quadratic=shape.quadratic)
+    if choices.rule not in (None, saved.settings.rule):
+        return choices
+    element = saved.changed(choices)
+    weight_bits = None if element.may_widen and epochs != 0 else shape.weight_bits
+    by_sign = element.geometry.answers_by_sign
+    return replace(choices, weight_bits=weight_bits, by_sign=by_sign, **asdict(element.settings))

@@ -1,0 +1,238 @@
+"""What a run sets out to do, and what came of it."""
+
+import html
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from adaline_model.element import Element
+from adaline_model.errors import InputError
+from adaline_model.golden import Score
+from adaline_model.tables.cells import counted
+from adaline_model.tables.loading import Dataset
+from adaline_sim.bench import MODEL, NO_RTL
+from adaline_sim.circuits.base import DEFAULT_NAME, Circuit, Weights
+from adaline_sim.progress import Progress, silent
+from adaline_sim.runs.recognition import Recognition
+from adaline_sim.runs.shipping import run_as_shipped
+from adaline_sim.runs.training import History, Stop
+from adaline_sim.scoreboard import Scoreboard
+
+_MISMATCHES_SHOWN = 5
+
+
+class Comparison(NamedTuple):
+    subject: str
+    predicted: str
+    happened: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    """What one kind of plan has to say of a run.
+
+    `sections` adds paragraphs under headings, and `facts` keys to the JSON. `contradictions` are
+    the ways in which the run goes against what was proved. `drawing` is lines for a terminal.
+    """
+
+    sections: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    contradictions: tuple[str, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    drawing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Plan:
+    """All that is settled before the first clock. `circuit` holds the initial weights.
+
+    One that `trains` stops at `epochs` or after `seconds`, where None is no limit. `reasons` say
+    why it has these parameters. A plan with `made_up` patterns had no file.
+    """
+
+    circuit: Circuit
+    dataset: Dataset
+    trains: bool = False
+    epochs: int | None = 0
+    seconds: float | None = None
+    reasons: tuple[str, ...] = ()
+    made_up: bool = False
+
+    def judge(self, run: "Run") -> Judgement:
+        return Judgement()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Run:
+    """`circuit` has the weights read back from the hardware, and `recognition` is its last pass.
+
+    `cycles` counts everything: loading, training, recognition and reading back. `model` is the
+    golden model as it ended. In a notebook a run shows its `findings`.
+    """
+
+    plan: Any
+    engine: str
+    history: History
+    circuit: Circuit
+    recognition: Recognition
+    held_out: Recognition | None
+    cycles: int
+    scoreboard: Scoreboard
+    model: Any
+    advice: str | None = None
+    saved_as: Path | None = None
+    written: tuple[Path, ...] = ()
+
+    @property
+    def score(self) -> Score:
+        if self.recognition.score is None:
+            raise InputError(f"{self.recognition.data.name} has no labels, and so no score")
+        return self.recognition.score
+
+    @property
+    def weights(self) -> Weights:
+        return self.circuit.weights
+
+    @property
+    def element(self) -> Element:
+        """The trained element, where the circuit is a single one."""
+        element: Element = self.circuit.element  # type: ignore[attr-defined]
+        return element
+
+    @property
+    def errors(self) -> NDArray[Any]:
+        """For each epoch, the rows that were not right when their turn came."""
+        return self.history.errors
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        judgement: Judgement = self.plan.judge(self)
+        return judgement
+
+    @property
+    def agrees(self) -> bool:
+        return not (self.scoreboard.mismatches or self.judgement.contradictions)
+
+    def check_as_shipped(self, engine: str | None = None, progress: Progress = silent) -> bool:
+        """Run the trained circuit as `export` writes it, and return `agrees`."""
+        if self.agrees and self.plan.trains and self.engine != MODEL:
+            run_as_shipped(self.circuit, self.plan.dataset, self.scoreboard, engine, progress)
+        return self.agrees
+
+    def save(self, folder: Path | str) -> Path:
+        return self._checked().save(folder)
+
+    def export(self, folder: Path | str, name: str = DEFAULT_NAME) -> tuple[Path, ...]:
+        """Write the Verilog, with a datasheet, a bench and a FuseSoC core."""
+        return self._checked().export(folder, name)
+
+    def _checked(self) -> Circuit:
+        if not self.check_as_shipped():
+            raise InputError(f"nothing was written. {' '.join(self._check_words())}")
+        return self.circuit
+
+    def summary(self) -> dict[str, Any]:
+        """The JSON of the command."""
+        counts = self.recognition.summary()
+        if self.plan.trains or self.plan.made_up:
+            del counts["answers"]
+        return {
+            **self.circuit.facts(),
+            "separable": None,
+            "prediction": None,
+            "engine": self.engine,
+            "epochs": self.history.epochs,
+            "updates": self.history.updates,
+            "cycles": self.cycles,
+            "stopped": self.history.stopped,
+            **counts,
+            **({"test": self.held_out.summary()} if self.held_out else {}),
+            **self.scoreboard.summary(),
+            "contradictions": self.judgement.contradictions,
+            "agrees": self.agrees,
+            "reasons": self.plan.reasons,
+            "notes": [*counts["notes"], *filter(None, [self.advice])],
+            "files": [str(path) for path in (self.saved_as, *self.written) if path],
+            **self.judgement.facts,
+        }
+
+    def findings(self) -> dict[str, list[str]]:
+        """Paragraphs under their headings, the answer first. Names in them are the user's text."""
+        recognition, held_out = self.recognition, self.held_out
+        whose = "Training rows" if self.plan.trains else recognition.data.name
+        sections = {
+            "Held out": [f"{held_out.data.name}: {held_out.words()}"] if held_out else [],
+            "Result": [] if self.plan.made_up else [f"{whose}: {recognition.words()}"],
+            "Checks": list(self._check_words()),
+            "Next": self._next_steps(),
+            "Saved": [str(path) for path in (self.saved_as, *self.written) if path],
+            "Data": [] if self.plan.made_up else data_words(recognition.data),
+            "Circuit": [*self.circuit.words(), *self.plan.reasons],
+            "Training" if self.plan.trains else "Simulation": list(self._training_words()),
+        }
+        for heading, paragraphs in self.judgement.sections.items():
+            sections.setdefault(heading, []).extend(paragraphs)
+        sections["Result"] += recognition.missed_words()
+        if held_out:
+            sections["Held out"] += [*held_out.missed_words(), *held_out.data.notes]
+        if not self.agrees:
+            sections = {"Checks": sections["Checks"], **sections}
+        return {heading: paragraphs for heading, paragraphs in sections.items() if paragraphs}
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            f"{heading}: {' '.join(said)}" for heading, said in self.findings().items()
+        )
+
+    def _repr_html_(self) -> str:
+        # A notebook would read text between dollar signs as a formula.
+        rows = (
+            f'<tr><th style="vertical-align: top">{heading}</th><td style="text-align: left">'
+            f"{'<br>'.join(map(html.escape, said))}</td></tr>"
+            for heading, said in self.findings().items()
+        )
+        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
+
+    def _check_words(self) -> Iterator[str]:
+        board = self.scoreboard
+        if self.engine == MODEL:
+            yield NO_RTL
+        elif board.mismatches:
+            count = f"{board.mismatches:,} mismatch{'es' * (board.mismatches > 1)}"
+            yield f"DISAGREES: {count} with the model, so no figure can be trusted. The earliest:"
+            yield from map(str, board.earliest[:_MISMATCHES_SHOWN])
+        else:
+            yield f"No mismatch between the RTL and the model in {board.comparisons:,} comparisons."
+        yield from (f"DISAGREES: {how}." for how in self.judgement.contradictions)
+
+    def _next_steps(self) -> list[str]:
+        if self.saved_as:
+            return [f"For Verilog: adaline export {self.saved_as.parent} --out rtl"]
+        if not (self.plan.trains and self.agrees):
+            return []
+        split = "Score it on rows that it has not seen with --split 0.25. " * (not self.held_out)
+        return [f"{split}Keep it, to export or to train on, with --out DIR."]
+
+    def _training_words(self) -> Iterator[str]:
+        history = self.history
+        cycles = "no cycles " if self.engine == MODEL else f"{self.cycles:,} cycles in all "
+        counts = f"{counted(history.epochs, 'epoch')}, {counted(history.updates, 'update')}, "
+        why = {
+            Stop.CONVERGED: "Stopped because the last epoch made no update.",
+            Stop.EPOCH_LIMIT: "Stopped at the epoch limit." if history.epochs else "",
+            Stop.TIME_LIMIT: f"Stopped at the time limit of {self.plan.seconds or 0:g} seconds.",
+            Stop.MISMATCH: "Stopped at a mismatch.",
+        }.get(history.stopped) or "Recognition only."
+        yield f"{counts * self.plan.trains}{cycles}(engine: {self.engine}). {why}"
+        if self.advice and self.engine != MODEL:
+            yield self.advice
+
+
+def data_words(data: Dataset) -> list[str]:
+    rows, inputs = data.x.shape
+    size = f"{data.name}: {counted(rows, 'pattern')} of {counted(inputs, 'input')}."
+    return [size, *data.encoding.describe(), *data.notes]

@@ -1,0 +1,67 @@
+"""Carrying out a plan, on a simulated circuit, in the model alone, or on a board."""
+
+from pathlib import Path
+
+from adaline_model.errors import InputError
+from adaline_model.tables.loading import Dataset
+from adaline_sim.bench import MODEL, Learner, ModelBench, open_bench
+from adaline_sim.progress import Progress, silent
+from adaline_sim.runs.recognition import recognise_in
+from adaline_sim.runs.result import Plan, Run
+from adaline_sim.runs.training import NO_TRAINING, Trace, forecast_cycles, train
+
+
+def simulate(
+    plan: Plan,
+    held_out: Dataset | None = None,
+    *,
+    engine: str | None = None,
+    vcd: Path | str | None = None,
+    progress: Progress = silent,
+    trace: Trace | None = None,
+) -> Run:
+    """With no `engine`, it takes the one that finishes sooner; never the model."""
+    blank = plan.circuit.for_training()
+    if engine == MODEL:
+        if vcd is not None:
+            raise InputError("--engine model runs no RTL, so there is no waveform; leave out --vcd")
+        return carry_out(plan, ModelBench(blank, progress), held_out, progress, trace)
+    cycles = expected_cycles(plan, held_out)
+    with open_bench(blank, None, engine, cycles=cycles, vcd=vcd, progress=progress) as bench:
+        return carry_out(plan, bench, held_out, progress, trace)
+
+
+def expected_cycles(plan: Plan, held_out: Dataset | None = None) -> int:
+    rows = sum(len(data.rows) for data in (plan.dataset, held_out) if data)
+    lesson = plan.circuit.lesson(plan.dataset) if plan.trains else None
+    return forecast_cycles(plan.circuit, rows, lesson, plan.epochs)
+
+
+def carry_out(
+    plan: Plan,
+    learner: Learner,
+    held_out: Dataset | None = None,
+    progress: Progress = silent,
+    trace: Trace | None = None,
+) -> Run:
+    """Train and recognise on hardware that is as `for_training` gives it."""
+    circuit, history = plan.circuit, NO_TRAINING
+    if circuit.weights != circuit.for_training().weights:
+        learner.load_weights(circuit.weights)
+    if plan.trains:
+        lesson = circuit.lesson(plan.dataset)
+        history = train(learner, lesson, plan.epochs, plan.seconds, progress, trace)
+    recognition = recognise_in(learner, circuit, plan.dataset, training=plan.trains)
+    tested = recognise_in(learner, circuit, held_out) if held_out else None
+    return Run(
+        plan=plan,
+        engine=learner.name,
+        history=history,
+        circuit=circuit.with_weights(learner.read_weights()) if circuit.STEP else circuit,
+        recognition=recognition,
+        held_out=tested,
+        cycles=learner.cycles,
+        scoreboard=learner.scoreboard,
+        model=learner.model,
+        advice=learner.advice,
+    )

@@ -1,0 +1,141 @@
+"""The training loop: epochs until rest, a limit or a mismatch."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adaline_sim.bench import Epochs, Learner, ModelBench
+from adaline_sim.circuits.base import Circuit, Weights
+from adaline_sim.progress import Progress, silent
+from adaline_sim.traffic import Fields, Labelled, joined, transfers
+
+# A batch of epochs is at most this long, so that progress and a time limit stay responsive.
+_BATCH_SECONDS = 0.5
+_BATCH_TERMS = 2**23
+# Batches, and gaps between samples of the weights, grow by this share of the epochs done.
+_GROWTH = 16
+# Past this many cycles the compiled engine wins whatever follows.
+_FORECAST_CYCLES = 100_000
+
+
+class Stop(StrEnum):
+    CONVERGED = "converged"
+    EPOCH_LIMIT = "epoch-limit"
+    TIME_LIMIT = "time-limit"
+    MISMATCH = "mismatch"
+    RECOGNISED = "recognised"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class History:
+    """`errors` has an entry for each epoch, if the hardware counts them.
+
+    `weights` maps some epochs to the weights after them, in the model that follows the hardware.
+    """
+
+    epochs: int
+    updates: int
+    stopped: Stop
+    errors: NDArray[Any]
+    weights: dict[int, Weights]
+
+
+NO_TRAINING = History(
+    epochs=0, updates=0, stopped=Stop.RECOGNISED, errors=np.zeros(0, np.int64), weights={}
+)
+
+
+class TracedStep(NamedTuple):
+    """One training pattern, with its result and the weights read back after it."""
+
+    epoch: int
+    row: int
+    x: tuple[int, ...]
+    label: int
+    result: Fields
+    weights: Weights
+
+
+Trace = Callable[[TracedStep], None]
+
+
+def train(
+    learner: Learner,
+    lesson: Labelled,
+    limit: int | None,
+    seconds: float | None = None,
+    progress: Progress = silent,
+    trace: Trace | None = None,
+) -> History:
+    """None is no `limit` on epochs. Only `seconds` lets the clock change the outcome."""
+    epochs = updates = 0
+    errors, weights = [np.zeros(0, np.int64)], {0: learner.model.weights}
+    started, batch, sampled = time.monotonic(), 1, 0
+    stopped = Stop.EPOCH_LIMIT
+    while epochs != limit:
+        if trace and isinstance(learner, ModelBench):
+            outcome = _traced_epoch(learner, lesson, epochs + 1, trace)
+        else:
+            outcome = learner.train(lesson, min(batch, (limit or epochs + batch) - epochs))
+        epochs, updates = epochs + outcome.completed, updates + outcome.updates
+        errors.append(outcome.errors)
+        if epochs - sampled >= sampled // _GROWTH:
+            weights[sampled := epochs] = learner.model.weights
+        elapsed = time.monotonic() - started
+        if learner.scoreboard.mismatches or outcome.converged:
+            stopped = Stop.MISMATCH if learner.scoreboard.mismatches else Stop.CONVERGED
+            break
+        # An epoch is never cut short, so do not begin one that would end past the limit.
+        pace = max(elapsed, 1e-9) / epochs
+        time_left = math.inf if seconds is None else seconds - elapsed
+        if pace > time_left and epochs != limit:
+            stopped = Stop.TIME_LIMIT
+            break
+        of = "" if limit is None else f" of {limit:,}"
+        left = f", error {outcome.errors[-1]:,.6g}" if len(outcome.errors) else ""
+        progress(f"Epoch {epochs:,}{of}: {updates:,} updates{left}")
+        affordable = int(min(_BATCH_SECONDS, time_left) / pace)
+        batch = max(1, min(epochs // _GROWTH, affordable, _BATCH_TERMS // lesson.x.size))
+    weights[epochs] = learner.model.weights
+    return History(
+        epochs=epochs,
+        updates=updates,
+        stopped=stopped,
+        errors=np.concatenate(errors),
+        weights=weights,
+    )
+
+
+def _traced_epoch(bench: ModelBench, lesson: Labelled, epoch: int, trace: Trace) -> Epochs:
+    parts, weights = [], bench.read_weights()
+    for at, row in enumerate(lesson.rows.tolist()):
+        x, label = lesson.x[at : at + 1], lesson.labels[at : at + 1]
+        parts.append(results := bench.present(x, label, lesson.rows[at : at + 1]))
+        if not (given := transfers(results)):
+            break
+        if results[str(bench.circuit.STEP)].any():
+            weights = bench.read_weights()
+        trace(TracedStep(epoch, row, tuple(x[0].tolist()), label.item(), given[0], weights))
+    return bench.counted(joined(parts), lesson)
+
+
+def forecast_cycles(circuit: Circuit, rows: int, lesson: Labelled | None, limit: int | None) -> int:
+    """Roughly how long a run is, or a large number: enough to choose an engine by."""
+    pace = circuit.pace
+    accesses = 2 * sum(map(len, circuit.weight_rows)) * (pace.access_latency + 1)
+    around = rows * pace.cycles_per_recognition + accesses
+    if lesson is None or limit == 0:
+        return around
+    epoch = len(lesson.rows) * pace.cycles_per_training + pace.latency
+    if epoch > _FORECAST_CYCLES:
+        return around + epoch * (limit or 1)
+    tried = min(_FORECAST_CYCLES // epoch, limit or _FORECAST_CYCLES)
+    trial = ModelBench(circuit).train(lesson, tried)
+    epochs = trial.completed if trial.converged else limit or 16 * tried
+    return around + epochs * epoch + trial.updates * pace.update_penalty
