@@ -3,7 +3,7 @@ import pytest
 from adaline_hdl.core import Core
 from adaline_model.parameters import Choices
 from adaline_model.separability.verdict import Verdict
-from adaline_sim import bench
+from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.commands import census as command
 from adaline_sim.commands.census import census
 from tests.support import adaline, adaline_json
@@ -58,7 +58,9 @@ def test_a_false_verdict_is_a_disagreement(monkeypatch):
 
 
 def test_a_wrong_core_fails_even_if_it_learns(monkeypatch):
-    monkeypatch.setattr(bench, "Core", lambda geometry: Core(geometry, weights=(1, 0)))
+    monkeypatch.setattr(
+        ElementCircuit, "gates", lambda circuit: Core(circuit.element.geometry, weights=(1, 0))
+    )
     result = census(1, Choices(), engine="python")
     assert (result.trial.learned, result.trial.disagreeing) == (4, [])
     assert result.trial.mismatches

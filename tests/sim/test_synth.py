@@ -49,7 +49,7 @@ def test_a_tiny_core_is_measured(tmp_path):
         (("--inputs", 4, "--label", "y"), "need --shrink DATA"),
         (("--inputs", 4, "--board", "icebreaker", "--device", "hx8k"), "--device does not go"),
         (("--inputs", 4, "--board", "none"), "the board must be one of"),
-        (("xor", "--constant"), "not a single element"),
+        (("xor", "--setting-ports"), "no meaning for this network"),
     ],
 )
 def test_refusals_come_before_any_tool_runs(monkeypatch, arguments, message):

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from adaline_sim.cli.main import main
-from adaline_sim.commands import run
+from adaline_sim.commands import run_files
 from tests.support import adaline
 
 
@@ -47,5 +47,5 @@ def test_a_failure_of_the_system_is_no_traceback(monkeypatch, failure, status, c
     def fail(*arguments, **options):
         raise failure
 
-    monkeypatch.setattr(run, "load", fail)
+    monkeypatch.setattr(run_files, "load", fail)
     assert complaint in adaline("run", "and", status=status).stderr

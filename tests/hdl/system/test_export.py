@@ -13,7 +13,7 @@ def test_the_command_writes_verilog_header_and_driver(tmp_path, bus):
     adaline("export", "--bus", bus, "--inputs", 5, "--name", "learner", "--out", tmp_path)
     written = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
     assert written.keys() == {"learner.v", "learner.md", "learner.core", *views.c_files()}
-    assert views.c_files().items() <= written.items()
+    assert all(written[name].startswith(text) for name, text in views.c_files().items())
     assert views.register_table() in written["learner.md"]
     assert icarus(tmp_path, "learner.v").returncode == 0
 

@@ -263,7 +263,7 @@ def test_a_bus_gives_the_peripheral(tmp_path):
         (["--inputs", 3, "--capacity", 8], "needs --bus"),
         (["--inputs", 3, "--label", "y"], "need --shrink"),
         (["--inputs", 3, "--bus", "wishbone", "--setting-ports"], "no meaning with --bus"),
-        (["xor", "--zero-weights"], "not a single element"),
+        (["xor", "--zero-weights"], "no meaning for this network"),
         (["--inputs", 4096, "--lanes", 2048, "--weight-bits", 48], "--lanes"),
     ],
 )

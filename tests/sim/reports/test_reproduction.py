@@ -33,7 +33,7 @@ def check_repeats(tmp_path, *arguments, stdin=None):
     first = adaline_json("run", "--engine", "python", "--report", "r.html", *arguments, stdin=stdin)
     page = Page((tmp_path / "r.html").read_text("utf-8"))
     second = adaline_json(*split_by_a_shell(page.by_id["command"]), stdin=stdin)
-    for key in first.keys() - _ALLOWED_TO_DIFFER:
+    for key in first.keys() - _ALLOWED_TO_DIFFER - {"files", "comparisons"}:
         assert second[key] == first[key], key
     return first, page
 

@@ -54,9 +54,9 @@ def test_fewer_inputs_are_repeated_and_the_saved_element_works_anywhere(tmp_path
     assert again["parameters"] == result["parameters"]
 
 
-def test_the_text_tells_of_the_board_and_then_of_the_run():
+def test_the_text_tells_of_the_run_and_of_the_board():
     text = " ".join(adaline("board", "xor", *SIMULATE, "--epochs", 5).stdout.split())
-    assert text.startswith("Board Simulated, at 1,000,000 baud: 5 inputs, 6-bit weights")
+    assert "Board Simulated, at 1,000,000 baud: 5 inputs, 6-bit weights" in text
     assert "spare inputs repeat" in text
     # The usual target is past the bitstream's levels.
     assert "target 511" in text
