@@ -1,7 +1,7 @@
 """The core inside your own Amaranth design: a branch predictor that learns as it goes.
 
 The pattern is the last eight outcomes of a branch, and the label is the next one. A result's
-verdict comes from before its own update, so it is a true prediction.
+sum comes from before its own update, so its sign is a true prediction.
 """
 
 from amaranth.hdl import Cat, Module, Signal
@@ -34,8 +34,8 @@ class BranchPredictor(wiring.Component):
             core.i.payload.train.eq(1),
             core.i.valid.eq(self.outcomes.valid),
             self.outcomes.ready.eq(core.i.ready),
-            # Unidentified counts as taken. The weight port is left idle.
-            self.predictions.payload.eq(core.o.payload.verdict >= 0),
+            # The dead zone is only a training margin. The weight port is left idle.
+            self.predictions.payload.eq(core.o.payload.sum >= 0),
             self.predictions.valid.eq(core.o.valid),
             core.o.ready.eq(self.predictions.ready),
         ]
