@@ -58,6 +58,7 @@ class Learner(ABC):
     name: str
     model: Any
     scoreboard: Scoreboard
+    simulator: str | None = None
     advice: str | None = None
 
     @property
@@ -172,6 +173,7 @@ class Bench(ModelBench):
     def __init__(self, engine: Engine, circuit: Circuit, progress: Progress = silent) -> None:
         super().__init__(circuit, progress)
         self.engine, self.name, self.advice = engine, engine.name, engine.advice
+        self.simulator = engine.simulator
         self._timing = TimingModel(circuit.pace)
         self._patterns = 0
         self._checker = ThreadPoolExecutor(1)

@@ -151,7 +151,7 @@ def test_each_kind_of_circuit_agrees_with_its_model_on_both_simulators(
         pytest.skip("Verilator is not installed")
     monkeypatch.setenv("ADALINE_SIMULATOR", simulator)
     result = adaline_json(*command.split(), "--engine", "compiled")
-    assert (result["engine"], result["mismatches"]) == ("compiled", 0)
+    assert (result["simulator"], result["mismatches"]) == (simulator, 0)
     assert result["right"] > result["wrong"]
 
 
@@ -230,7 +230,8 @@ def test_with_no_compiler_it_runs_and_says_what_would_be_faster(monkeypatch, tmp
     printed = adaline("run", "parity7", "--epochs", 10**4, "--seconds", 0.01, "--json")
     result = json.loads(printed.stdout)
     assert "the engine is amaranth.sim" in printed.stderr
-    assert (result["engine"], result["agrees"]) == ("python", True)
+    assert (result["engine"], result["simulator"]) == ("python", "amaranth.sim")
+    assert result["agrees"]
     assert "install g++" in result["notes"][-1]
     assert "install g++" in adaline("run", "and", "--engine", "compiled", status=2).stderr
 

@@ -114,7 +114,7 @@ def board(
         planned = replace(choices, weight_bits=None) if saved and fixed else choices
         request = Request(choices=planned, epochs=epochs, seconds=seconds, progress=progress)
         plan = plan_element(dataset, request, saved)
-        name, advice = "board", None
+        name, simulator, advice = "board", None, None
         if link is None:
             design = _simulated_design(plan, choices, board_name, inputs, capacity, baud)
             waveform = None if vcd is None else Path(vcd)
@@ -122,6 +122,7 @@ def board(
                 simulated_line(design, engine, vcd=waveform, progress=progress)
             )
             link, name, advice = Link(line), line.engine.name, line.engine.advice
+            simulator = line.engine.simulator
         driver = Driver(link)
         fitted = fit(
             plan,
@@ -138,7 +139,8 @@ def board(
         result = carry_out(plan, learner, held_out, progress)
     samples = result.history.weights
     gathered = {epoch: fitted.repetition.gathered(weights) for epoch, weights in samples.items()}
-    result = replace(result, advice=advice, history=replace(result.history, weights=gathered))
+    history = replace(result.history, weights=gathered)
+    result = replace(result, simulator=simulator, advice=advice, history=history)
     # The element's shape is the board's only if no input was repeated.
     given = {
         **{"port": port, "simulate": simulate, "baud": baud, "board": board_name},

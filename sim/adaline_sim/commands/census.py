@@ -49,6 +49,7 @@ class Trial:
     settings: Settings
     epoch_limit: int
     engine: str
+    simulator: str
     cycles: int
     outcomes: tuple[Outcome, ...]
     reasons: dict[int, str]
@@ -104,6 +105,7 @@ class Census:
             "epoch_limit": trial.epoch_limit,
             "most_epochs": trial.most_epochs,
             "engine": trial.engine,
+            "simulator": trial.simulator,
             "cycles": trial.cycles,
             "mismatches": trial.mismatches,
         }
@@ -175,6 +177,7 @@ def _trial(
             settings=settings,
             epoch_limit=epochs,
             engine=bench.engine.name,
+            simulator=bench.engine.simulator,
             cycles=bench.engine.cycle,
             outcomes=tuple(outcomes),
             reasons=reasons,

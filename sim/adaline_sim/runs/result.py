@@ -83,6 +83,7 @@ class Run:
     cycles: int
     scoreboard: Scoreboard
     model: Any
+    simulator: str | None = None
     advice: str | None = None
     saved_as: Path | None = None
     written: tuple[Path, ...] = ()
@@ -145,6 +146,7 @@ class Run:
             "separable": None,
             "prediction": None,
             "engine": self.engine,
+            "simulator": self.simulator,
             "epochs": self.history.epochs,
             "updates": self.history.updates,
             "cycles": self.cycles,
@@ -227,7 +229,8 @@ class Run:
             Stop.TIME_LIMIT: f"Stopped at the time limit of {self.plan.seconds or 0:g} seconds.",
             Stop.MISMATCH: "Stopped at a mismatch.",
         }.get(history.stopped) or "Recognition only."
-        yield f"{counts * self.plan.trains}{cycles}(engine: {self.engine}). {why}"
+        engine = ", ".join(filter(None, [self.engine, self.simulator]))
+        yield f"{counts * self.plan.trains}{cycles}(engine: {engine}). {why}"
         if self.advice and self.engine != MODEL:
             yield self.advice
 

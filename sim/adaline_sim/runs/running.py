@@ -56,6 +56,7 @@ def carry_out(
     return Run(
         plan=plan,
         engine=learner.name,
+        simulator=learner.simulator,
         history=history,
         circuit=circuit.with_weights(learner.read_weights()) if circuit.STEP else circuit,
         recognition=recognition,
