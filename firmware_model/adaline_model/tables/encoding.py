@@ -8,6 +8,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
+import msgspec
+
 from adaline_model.errors import InputError
 from adaline_model.limits import MAX_INPUTS, whole_number
 from adaline_model.tables.cells import MISSING, counted, listed, number_text
@@ -43,6 +45,21 @@ class ColumnCode:
     kind: Kind
     categories: tuple[str, ...] = ()
     cuts: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        name, cuts, count = self.name, self.cuts, len(self.categories)
+        _require(all(map(math.isfinite, cuts)), f"the cuts of {name} must be numbers")
+        _require(list(cuts) == sorted(set(cuts)), f"the cuts of {name} must ascend")
+        _require(len(set(self.categories)) == count, f"the categories of {name} must all differ")
+        fits = {
+            Kind.PAIR: count == 2,
+            Kind.CATEGORIES: count > 0,
+            Kind.THRESHOLDS: self.categories in ((), (MISSING,)),
+        }.get(self.kind, not count)
+        _require(
+            fits and bool(cuts) == (self.kind is Kind.THRESHOLDS),
+            f"the cuts and categories of {name} do not fit its kind, {self.kind}",
+        )
 
     @property
     def input_names(self) -> tuple[str, ...]:
@@ -153,35 +170,26 @@ class Encoding:
 
     @classmethod
     def from_json(cls, body: Any) -> "Encoding":
-        """The inverse of `to_json`. Anything that it could not have written is an `InputError`."""
         try:
-            shape = body["image_shape"]
-            encoding = cls(
-                columns=tuple(_column(**column) for column in body["columns"]),
-                label=_label(**body["label"]),
-                width=whole_number("its width", body["width"], 2, 2**31),
-                named=body["named"],
-                image_shape=None if shape is None else _shape(*shape),
-                ordered_bits=body.get("ordered_bits") is True,
-            )
-            encoding._check()
-        except KeyError as error:
-            raise InputError(f"the encoding has no {error}") from error
-        except (ArithmeticError, TypeError, ValueError) as error:
+            return msgspec.convert(body, cls)
+        except msgspec.ValidationError as error:
             raise InputError(f"the encoding is not valid: {error}") from error
-        return encoding
 
-    def _check(self) -> None:
+    def __post_init__(self) -> None:
         parts: list[ColumnCode | LabelCode] = [*self.columns, self.label]
-        places = {part.place for part in parts}
-        _require(isinstance(self.named, bool), '"named" must be true or false')
+        places, label = {part.place for part in parts}, self.label
         _require(len({part.name for part in parts}) == len(parts), "two columns have one name")
         _require(len(places) == len(parts), "two columns have one place")
+        _require(min(places) >= 0, "a column's place is negative")
         _require(max(places) < self.width, "a column's place is past the table's width")
         whole_number("the number of its inputs", len(self.input_names), 1, MAX_INPUTS)
-        if self.image_shape:
-            fits = math.prod(self.image_shape) == len(self.input_names)
+        if shape := self.image_shape:
+            fits = min(shape) > 0 and math.prod(shape) == len(self.input_names)
             _require(fits, "the image's shape does not fit the inputs")
+        count = len(label.classes)
+        _require(len(set(label.classes)) == count, "the classes must all differ")
+        many = count > 2 and label.others is not Others.NEGATIVE
+        _require(count == 2 or many, "too few or too many classes")
 
 
 def _filled(members: dict[str, Any]) -> dict[str, Any]:
@@ -196,61 +204,3 @@ def _filled(members: dict[str, Any]) -> dict[str, Any]:
 def _require(condition: bool, otherwise: str) -> None:
     if not condition:
         raise InputError(otherwise)
-
-
-def _texts(what: str, values: Any) -> tuple[str, ...]:
-    _require(
-        isinstance(values, list | tuple) and all(isinstance(value, str) for value in values),
-        f"{what} must be text",
-    )
-    _require(len(set(values)) == len(values), f"{what} must all differ")
-    return tuple(values)
-
-
-def _shape(height: Any, width: Any) -> tuple[int, int]:
-    return (
-        whole_number("the image's height", height, 1, MAX_INPUTS),
-        whole_number("the image's width", width, 1, MAX_INPUTS),
-    )
-
-
-def _column(name: Any, place: Any, kind: Any, categories: Any = (), cuts: Any = ()) -> ColumnCode:
-    finite = all(type(cut) in (int, float) and math.isfinite(cut) for cut in cuts)
-    _require(finite, f"the cuts of {name} must be numbers")
-    code = ColumnCode(
-        name=_texts("a column's name", [name])[0],
-        place=whole_number(f"the place of {name}", place, 0, 2**31),
-        kind=Kind(kind),
-        categories=_texts(f"the categories of {name}", categories),
-        cuts=tuple(map(float, cuts)),
-    )
-    _require(list(code.cuts) == sorted(set(code.cuts)), f"the cuts of {name} must ascend")
-    fits = {
-        Kind.PAIR: len(code.categories) == 2,
-        Kind.CATEGORIES: len(code.categories) > 0,
-        Kind.THRESHOLDS: code.categories in ((), (MISSING,)),
-    }.get(code.kind, not code.categories)
-    _require(
-        fits and bool(code.cuts) == (code.kind is Kind.THRESHOLDS),
-        f"the cuts and categories of {name} do not fit its kind, {kind}",
-    )
-    return code
-
-
-def _label(
-    name: Any, place: Any, classes: Any, others: Any, rest: Any = (), one_hot: Any = ()
-) -> LabelCode:
-    code = LabelCode(
-        name=_texts("the label's name", [name])[0],
-        place=whole_number("the label's place", place, 0, 2**31),
-        classes=_texts("the classes", classes),
-        others=Others(others),
-        rest=_texts("the rest", rest),
-        one_hot=_texts("the label's columns", one_hot),
-    )
-    two_needed = code.others is Others.NEGATIVE
-    _require(
-        len(code.classes) == 2 or (len(code.classes) > 2 and not two_needed),
-        "too few or too many classes",
-    )
-    return code

@@ -192,7 +192,7 @@ def test_a_saved_element_that_is_cut_short_or_newer(element_file):
         element_file.write_text(whole[:length])
         with pytest.raises(InputError, match="cut short"):
             Element.load(element_file)
-    element_file.write_text(whole.replace('"version": 1', '"version": 2'))
+    element_file.write_text(whole.replace('"version": ', '"version": 9'))
     with pytest.raises(InputError, match="upgrade"):
         Element.load(element_file)
 
@@ -206,7 +206,7 @@ def test_a_saved_element_that_is_cut_short_or_newer(element_file):
         ('"bit"', '"pair"', "do not fit its kind"),
         ('"ripe"', '"colour"', "two columns have one name"),
         ('"width": 4', '"width": 3', "past the table's width"),
-        ('"named"', '"nomad"', "has no 'named'"),
+        ('"named"', '"nomad"', "missing required field `named`"),
     ],
 )
 def test_an_encoding_that_contradicts_itself(element_file, old, new, message):
