@@ -1,1 +1,22 @@
 """What runs on a host: parameters, golden model, data files, separability test, drivers."""
+
+from adaline_model.lazy import lazy_names
+
+__getattr__, __dir__, __all__ = lazy_names(
+    __name__,
+    {
+        ".element": "Element",
+        ".errors": "AdalineError InputError ToolError",
+        ".golden": "GoldenModel",
+        ".networks.bank": "Bank",
+        ".networks.network_file": "load_network",
+        ".parameters": "Choices Geometry Rule Settings",
+        ".patterns": "PatternSet",
+        ".prediction": "predict",
+        ".separability.verdict": "decide",
+        ".sizing": "size",
+        ".tables.loading": "load",
+        ".tables.selection": "Selection",
+        ".timing": "Timing",
+    },
+)

@@ -1,1 +1,31 @@
 """What runs gateware against the model: engines, scoreboard, benches, reports, commands."""
+
+from adaline_model.lazy import lazy_names
+
+__getattr__, __dir__, __all__ = lazy_names(
+    __name__,
+    {
+        ".bench": "open_bench",
+        ".circuits.base": "Circuit",
+        ".circuits.choice": "load_circuit",
+        ".commands.bayes": "bayes",
+        ".commands.bitstream": "bitstream",
+        ".commands.board": "board",
+        ".commands.census": "census",
+        ".commands.export": "export",
+        ".commands.network": "network",
+        ".commands.recognise": "recognise",
+        ".commands.regions": "regions",
+        ".commands.run": "run",
+        ".commands.separability": "separability",
+        ".commands.sweep": "sweep",
+        ".commands.synth": "synth",
+        ".commands.verify": "verify",
+        ".estimators.classifier": "AdalineClassifier",
+        ".runs.result": "Disagreement Run",
+        ".traffic": "Access Pattern Traffic",
+        "adaline_model.errors": "InputError ToolError",
+        "adaline_model.parameters": "Choices Geometry Settings",
+        "adaline_model.tables.selection": "Selection",
+    },
+)

@@ -9,7 +9,7 @@ from adaline_hdl import adaptation_unit, decision
 from adaline_model.golden import GoldenModel
 from adaline_model.parameters import Choices, Geometry, Settings
 from adaline_model.prediction import Kind
-from adaline_sim import bench
+from adaline_sim import Disagreement, bench
 from adaline_sim.commands.run import run
 from adaline_sim.runs import element_plan as plan
 from adaline_sim.traffic import Pattern, Traffic
@@ -45,7 +45,7 @@ def test_a_fault_in_only_the_exported_form_saves_nothing(monkeypatch, tmp_path, 
     plant(monkeypatch, tamper, only_as_shipped=True)
     assert adaline_json("run", *AND3)["agrees"]
     assert adaline_json("run", *AND3, "--out", tmp_path, status=1)["mismatches"]
-    with pytest.raises(ValueError, match="nothing was written"):
+    with pytest.raises(Disagreement, match="DISAGREES"):
         run("and3", engine="python").export(tmp_path)
     assert list(tmp_path.iterdir()) == []
 

@@ -76,7 +76,7 @@ class Bank(Saveable):
 
     def changed(self, choices: Choices) -> "Bank":
         """The same weights and encoding under the parameters that `choices` fixes."""
-        first = self.element(0).changed(choices)
+        first = self.element(0).changed(replace(choices, by_sign=False))
         return replace(self, geometry=first.geometry, settings=first.settings)
 
 

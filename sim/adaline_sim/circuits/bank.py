@@ -108,7 +108,7 @@ class BankCircuit(Circuit):
         return self.zeroed()
 
     def changed(self, choices: Choices) -> Circuit:
-        return replace(self, bank=self.bank.changed(replace(choices, by_sign=False)))
+        return replace(self, bank=self.bank.changed(choices))
 
     @property
     def _first(self) -> ElementCircuit:

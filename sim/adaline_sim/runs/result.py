@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from adaline_model.element import Element
-from adaline_model.errors import InputError
+from adaline_model.errors import AdalineError, InputError
 from adaline_model.golden import Score
 from adaline_model.tables.cells import counted
 from adaline_model.tables.loading import Dataset
@@ -23,6 +23,10 @@ from adaline_sim.runs.training import History, Stop
 from adaline_sim.scoreboard import Scoreboard
 
 _MISMATCHES_SHOWN = 5
+
+
+class Disagreement(AdalineError):
+    """The hardware differs from the model, or the outcome from what was proved."""
 
 
 class Comparison(NamedTuple):
@@ -118,6 +122,12 @@ class Run:
     def agrees(self) -> bool:
         return not (self.scoreboard.mismatches or self.judgement.contradictions)
 
+    def agreed(self) -> "Run":
+        """This run, if every check agrees. Otherwise it raises `Disagreement`."""
+        if not self.agrees:
+            raise Disagreement(" ".join(self._check_words()))
+        return self
+
     def check_as_shipped(self, engine: str | None = None, progress: Progress = silent) -> bool:
         """Run the trained circuit as `export` writes it, and return `agrees`."""
         if self.agrees and self.plan.trains and self.engine != MODEL:
@@ -132,9 +142,8 @@ class Run:
         return self._checked().export(folder, name)
 
     def _checked(self) -> Circuit:
-        if not self.check_as_shipped():
-            raise InputError(f"nothing was written. {' '.join(self._check_words())}")
-        return self.circuit
+        self.check_as_shipped()
+        return self.agreed().circuit
 
     def summary(self) -> dict[str, Any]:
         """The JSON of the command."""

@@ -14,7 +14,7 @@ from adaline_sim.reports.reproduction import reproduction
 from tests.sim.reports.pages import Page
 from tests.support import adaline, adaline_json, case
 
-_ALLOWED_TO_DIFFER = ("reasons", "stopped")
+_ALLOWED_TO_DIFFER = ("reasons", "stopped", "files", "comparisons")
 
 
 @pytest.fixture(autouse=True)

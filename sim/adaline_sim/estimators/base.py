@@ -1,0 +1,169 @@
+"""What every estimator shares: it fits by a run, and answers by a recognition pass."""
+
+from abc import ABC, abstractmethod
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import _safe_indexing
+from sklearn.utils.multiclass import _check_partial_fit_first_call, check_classification_targets
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+from adaline_model.errors import InputError
+from adaline_model.parameters import Choices
+from adaline_model.patterns import Integers
+from adaline_model.tables.encoding import Encoding
+from adaline_model.tables.loading import Dataset, load, load_held_out
+from adaline_model.tables.selection import Selection
+from adaline_sim.circuits.base import DEFAULT_NAME, Circuit
+from adaline_sim.runs.recognition import Recognition
+from adaline_sim.runs.request import Request
+from adaline_sim.runs.result import Plan, Run
+from adaline_sim.runs.running import simulate
+
+# One batch cannot tell what width the later ones will need.
+_STREAM_WEIGHT_BITS = 24
+
+
+class CircuitEstimator(BaseEstimator, ABC):
+    """Parameters that are named like those of `Choices` are passed on as such.
+
+    Fitting leaves the `Run` in `run_`. A check that disagrees raises `Disagreement`.
+    """
+
+    engine: str | None
+    epochs: int | None
+    run_: Run
+
+    @abstractmethod
+    def _plan(self, data: Dataset, request: Request, saved: Any) -> Plan: ...
+
+    @property
+    def circuit_(self) -> Circuit:
+        return self.run_.circuit
+
+    @property
+    def errors_(self) -> NDArray[Any]:
+        """The error in each epoch of the last fit."""
+        return self.run_.errors
+
+    @property
+    def n_iter_(self) -> int:
+        return self.run_.history.epochs
+
+    def export(self, folder: Path | str, name: str = DEFAULT_NAME) -> tuple[Path, ...]:
+        """Write the fitted circuit as Verilog, with a datasheet, a bench and a FuseSoC core."""
+        check_is_fitted(self)
+        return self.run_.export(folder, name)
+
+    def save(self, folder: Path | str) -> Path:
+        """Write the file that `adaline export`, `synth` and `run --from` take."""
+        check_is_fitted(self)
+        return self.run_.save(folder)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "run_")
+
+    def _table(self, x: Any, *, reset: bool) -> Any:
+        """A data frame keeps its categories and its names; anything else must be numbers."""
+        numbers = "numeric" if not hasattr(x, "columns") else None
+        finite = "allow-nan" if self.__sklearn_tags__().input_tags.allow_nan else True
+        checked = validate_data(self, x, reset=reset, dtype=numbers, ensure_all_finite=finite)
+        return x if hasattr(self, "feature_names_in_") and not numbers else checked
+
+    def _train(self, data: Dataset, saved: Circuit | None = None, *, partial: bool = False) -> Self:
+        names = {each.name for each in fields(Choices)}
+        choices = Choices(**{name: value for name, value in vars(self).items() if name in names})
+        if partial and choices.weight_bits is None:
+            least = saved.facts()["parameters"]["weight_bits"] if saved else 0
+            choices = replace(choices, weight_bits=max(least, _STREAM_WEIGHT_BITS))
+        request = Request(choices=choices, epochs=1 if partial else self.epochs)
+        self.run_ = simulate(self._plan(data, request, saved), engine=self.engine).agreed()
+        return self
+
+    def _recognised(self, x: Any) -> Recognition:
+        check_is_fitted(self)
+        data = self._encoded(self._table(x, reset=False), self.circuit_.known_encoding())
+        plan = Plan(circuit=self.circuit_, dataset=data)
+        return simulate(plan, engine=self.engine).agreed().recognition
+
+    def _encoded(self, table: Any, encoding: Encoding) -> Dataset:
+        # Columns are matched as in training, where the labels came last.
+        blank = np.full(len(table), np.nan)
+        return load_held_out((table, blank), Selection(), encoding)
+
+
+class CircuitClassifier(ClassifierMixin, CircuitEstimator):
+    """Answers in the caller's own labels. Columns are encoded as `adaline run` encodes them."""
+
+    threshold: float | None
+    classes_: NDArray[Any]
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Train from the start, until an epoch makes no update or the epochs run out."""
+        self.__dict__.pop("run_", None)
+        table, labels = self._labelled(X, y, reset=True)
+        self.classes_ = np.unique(labels)
+        return self._train(self._dataset(table, labels))
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """Train on for one epoch. The first call needs all `classes`, and fixes the encoding."""
+        _check_partial_fit_first_call(self, classes)
+        saved = self.circuit_ if hasattr(self, "run_") else None
+        return self._train(
+            self._dataset(*self._labelled(X, y, reset=not saved)), saved, partial=True
+        )
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """The circuit's sum for each class; of two classes, one that is above 0 for the second."""
+        scores = np.asarray(self._recognised(X).scores, np.float64)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class with the largest sum, or the first of several. None is left unidentified."""
+        places: Integers = np.asarray(self._recognised(X).scores).argmax(axis=1)
+        return self.classes_[places]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _labelled(self, x: Any, y: Any, *, reset: bool) -> tuple[Any, NDArray[Any]]:
+        table = self._table(x, reset=reset)
+        if y is None:
+            raise InputError("a classifier requires y to be passed, but the target y is None")
+        labels = column_or_1d(y, warn=True)
+        check_consistent_length(table, labels)
+        check_classification_targets(labels)
+        return table, labels
+
+    def _dataset(self, table: Any, labels: NDArray[Any]) -> Dataset:
+        if len(self.classes_) < 2:
+            raise InputError("y has only one class, and two or more are needed")
+        if unknown := np.setdiff1d(labels, self.classes_).tolist():
+            raise InputError(f"y has labels that are not among the classes: {unknown}")
+        places = np.searchsorted(self.classes_, labels)
+        encoding = self.circuit_.encoding if hasattr(self, "run_") else None
+        data = self._encoded(table, encoding or self._encoding(table, places))
+        return replace(data, classes=places)
+
+    def _encoding(self, table: Any, places: Integers) -> Encoding:
+        if (places == places[0]).all():
+            # A first batch may hold one class, and the reader needs two.
+            table = _safe_indexing(table, np.arange(-1, len(places)))
+            places = np.append(places[0] + 1, places)
+        # The caller has chosen the features, so none is taken for an identifier.
+        every = [f"#{place + 1}" for place in range(table.shape[1])]
+        selection = Selection(keep=every, threshold=self.threshold)
+        encoding = load((table, places), selection, multiclass=True).encoding
+        names = tuple(map(str, self.classes_.tolist()))
+        return replace(encoding, label=replace(encoding.label, classes=names))
