@@ -174,8 +174,8 @@ def _learns(
             proofs.append((distance // (2 * gamma - growth), gamma, witness))
     bound, gamma, witness = min(proofs)
     reason = (
-        f"Weights of {weight_bits} bits exist with a margin of {gamma:,}, more than half of "
-        f"B = {growth:,}, so training learns the set within {counted(bound, 'update')}."
+        f"Training is proved to learn the set within {counted(bound, 'update')}: weights of "
+        f"{weight_bits} bits exist with a margin of {gamma:,}, and {growth // 2 + 1:,} is enough."
     )
     return Prediction(
         kind=Kind.LEARNS,

@@ -113,14 +113,18 @@ def test_a_set_too_large_to_explain_still_gets_its_verdict():
 
 
 def test_two_opinions_that_differ_exit_with_1(monkeypatch):
-    monkeypatch.setattr(command, "decide", lambda _: Verdict(separable=True, weights=(1, 1, 1)))
+    monkeypatch.setattr(
+        command, "decide", lambda _, progress: Verdict(separable=True, weights=(1, 1, 1))
+    )
     assert "DISAGREES" in said(XOR, "--explain", status=1)
 
 
 def test_multipliers_of_thousands_of_digits_reach_the_json(monkeypatch):
     decide = command.decide
     huge = dict.fromkeys((1, 2, 3, 4), 10**5000)
-    monkeypatch.setattr(command, "decide", lambda rows: replace(decide(rows), multipliers=huge))
+    monkeypatch.setattr(
+        command, "decide", lambda rows, progress: replace(decide(rows), multipliers=huge)
+    )
     printed = json.loads(adaline("separability", XOR, "--json").stdout, parse_int=str)
     assert printed["multipliers"]["1"] == "1" + "0" * 5000
 

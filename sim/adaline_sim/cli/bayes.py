@@ -7,10 +7,11 @@ import click
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import data_options
 from adaline_sim.cli.findings import finish_run
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import showing_progress
 
 
-@click.command()
+@click.command("bayes", cls=GroupedCommand)
 @data_options
 @click.option("--input-bits", type=int, metavar="B", help="4 to 24.  [default: 12, or as needed]")
 @click.option(

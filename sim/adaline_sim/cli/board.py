@@ -9,6 +9,7 @@ from adaline_model.peripheral.framing import DEFAULT_BAUD
 from adaline_model.tables.selection import Selection
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import data_options
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ capacity = click.option(
 )
 
 
-@click.command()
+@click.command("board", cls=GroupedCommand)
 @data_options
 @click.option("--port", metavar="PORT", help="The board's serial port: /dev/ttyUSB1, COM4, …")
 @click.option("--simulate", is_flag=True, help="Use the simulated board, UART included.")

@@ -9,13 +9,14 @@ from adaline_model.parameters import Choices
 from adaline_model.tables.cells import counted
 from adaline_model.terms import term_kind
 from adaline_sim.cli import options
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
 if TYPE_CHECKING:
     from adaline_sim.commands.census import Census
 
 
-@click.command("census")
+@click.command("census", cls=GroupedCommand)
 @click.option("--inputs", type=int, required=True, metavar="N", help="From 1 to 4.")
 @options.choices
 @options.epochs
@@ -48,11 +49,21 @@ def _lines(result: "Census") -> Iterator[str]:
 
     kind = term_kind(result.quadratic).separable
     inputs = counted(result.inputs, "input")
-    yield from section("Functions", f"All {result.functions:,} Boolean functions of {inputs}.")
+    if trial := result.trial:
+        count = len(trial.disagreeing)
+        yield from section(
+            "Result",
+            f"Test and RTL disagree on {count:,} of the functions."
+            if count
+            else "Test and RTL agree on every function.",
+            *(f"{table_name(result.inputs, table)}: {why}" for table, why in trial.reasons.items()),
+        )
     yield from section(
-        "Test", f"{result.separable:,} are {kind}; every verdict has an exact proof."
+        "Test",
+        f"Of all {result.functions:,} Boolean functions of {inputs}, {result.separable:,} are "
+        f"{kind}; every verdict has an exact proof.",
     )
-    if (trial := result.trial) is None:
+    if trial is None:
         return
     settings = trial.settings
     yield from section(
@@ -69,12 +80,4 @@ def _lines(result: "Census") -> Iterator[str]:
         f"{trial.cycles:,} cycles on the {trial.engine} engine; values and cycles that differ from "
         f"the model's: {trial.mismatches:,}.",
         *map(str, trial.earliest[:3]),
-    )
-    count = len(trial.disagreeing)
-    yield from section(
-        "Result",
-        f"Test and RTL disagree on {count:,} of the functions."
-        if count
-        else "Test and RTL agree on every function.",
-        *(f"{table_name(result.inputs, table)}: {why}" for table, why in trial.reasons.items()),
     )

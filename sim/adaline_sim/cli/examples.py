@@ -3,10 +3,11 @@
 import click
 
 from adaline_sim.cli import options
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish
 
 
-@click.command("examples")
+@click.command("examples", cls=GroupedCommand)
 @options.as_json
 def command(as_json: bool) -> None:
     """List the built-in examples, which any command takes as DATA."""

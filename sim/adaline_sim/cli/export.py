@@ -8,6 +8,7 @@ import click
 
 from adaline_sim.cli import board, options
 from adaline_sim.cli.data_options import selection_options
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ shrink = click.option(
 )
 
 
-@click.command("export")
+@click.command("export", cls=GroupedCommand)
 @options.saved
 @options.inputs
 @click.option("--out", type=options.FOLDER, required=True, metavar="DIR", help="Where to write.")

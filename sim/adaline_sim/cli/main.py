@@ -11,28 +11,13 @@ from typing import Any
 import click
 
 from adaline_model.errors import ON_COMMAND_LINE, AdalineError
+from adaline_sim.cli.help import COMMANDS, EXAMPLES
 from adaline_sim.cli.output import plain, spell_out_what_cannot_be_encoded
 
 # Imports and elaboration make many objects and little garbage. Searching them for it, above all
 # at exit, would take a sixth of a short run.
 gc.set_threshold(20_000)
 atexit.register(gc.freeze)
-
-# Each is the `command` of the module of that name in this package.
-COMMANDS = (
-    "run",
-    "separability",
-    "census",
-    "network",
-    "regions",
-    "bayes",
-    "sweep",
-    "export",
-    "verify",
-    "synth",
-    "board",
-    "examples",
-)
 
 
 class _Refusal(click.ClickException):
@@ -45,15 +30,19 @@ class _Commands(click.Group):
         return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(EXAMPLES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in EXAMPLES:
             return None
         command: click.Command = importlib.import_module(f"adaline_sim.cli.{cmd_name}").command
-        # Click would cut the summary short, and not wrap it.
-        command.short_help = " ".join((command.help or "").partition("\n\n")[0].split())
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for job, names in COMMANDS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(job):
+                formatter.write_dl([(str(c.name), c.get_short_help_str(200)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         # Left to click or Python, each of these would exit with 1, which says a check disagreed.
@@ -88,6 +77,10 @@ def _drop_unwritten_output() -> None:
 def main() -> None:
     """A learning threshold core, and the proof that it works.
 
-    Start with `adaline run letters`. Exit status: 0 when every check agrees, 1 when a check
-    disagrees, 2 for bad input or a missing tool.
+    \b
+    From a table to checked Verilog:
+      adaline run letters --out saved
+      adaline export saved --out rtl
+
+    Exit status: 0 when every check agrees, 1 when one disagrees, 2 for bad input or a missing tool.
     """

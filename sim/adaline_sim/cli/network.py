@@ -7,10 +7,11 @@ import click
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import selection_options
 from adaline_sim.cli.findings import finish_run
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import showing_progress
 
 
-@click.command()
+@click.command("network", cls=GroupedCommand)
 @click.argument("data", required=False)
 @options.labels
 @selection_options

@@ -7,10 +7,11 @@ import click
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import selection_options
 from adaline_sim.cli.findings import finish_run
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import showing_progress
 
 
-@click.command()
+@click.command("regions", cls=GroupedCommand)
 @click.argument("source", metavar="FILE", type=options.FILE)
 @click.option("--input-bits", type=int, metavar="B", help="The width of a coordinate, 2 to 32.")
 @click.option("--fraction-bits", type=int, metavar="F", help="How many are behind the point.")

@@ -10,6 +10,7 @@ from adaline_model.errors import InputError
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import data_options
 from adaline_sim.cli.findings import finish_run
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import showing_progress
 from adaline_sim.progress import silent
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 _FOR_RECOGNITION = ("data", "selection", "choices", "engine", "test", "vcd", "report")
 
 
-@click.command()
+@click.command("run", cls=GroupedCommand)
 @data_options
 @options.choices
 @options.epochs

@@ -9,6 +9,7 @@ import click
 from adaline_model.tables.selection import Selection
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import data_options
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, showing_progress
 from adaline_sim.commands.separability_questions import Questions
 
@@ -31,7 +32,11 @@ def _flag(name: str, text: str) -> options.Decorator:
     return click.option(name, is_flag=True, help=text)
 
 
-@click.command("separability")
+@click.command(
+    "separability",
+    cls=GroupedCommand,
+    own=("weight_bits", "dead_zone", "weights", "seconds", "quadratic"),
+)
 @options.bundle(
     "questions",
     Questions,
@@ -68,7 +73,7 @@ def _flag(name: str, text: str) -> options.Decorator:
 @data_options
 @options.as_json
 def command(data: str, selection: Selection, questions: Questions, as_json: bool) -> None:
-    """Can one threshold element separate DATA? The answer comes with an exact proof.
+    """Prove whether one threshold element can separate DATA.
 
     DATA is a file, a built-in example (see `adaline examples`), or - for standard input.
     """

@@ -21,38 +21,34 @@ def lines(result: Separability) -> Iterator[str]:
     )
     if first.questions.quadratic:
         inputs += f" ({counted(first.patterns.inputs, 'term')} with the products)"
-    if several:
-        notes = dict.fromkeys(note for answer in result.answers for note in answer.notes)
-        outputs = f"{len(result.answers):,} outputs of {inputs}"
-        yield from section("Data", f"{result.name}: {outputs}.", *notes)
-    else:
+    if not several:
+        yield from _answer(first, advice=True)
         patterns = counted(len(first.patterns), "pattern")
         yield from section("Data", f"{result.name}: {patterns} of {inputs}.", *first.notes)
         yield from section("Encoding", *first.encoding.describe())
+        return
+    names = [each.encoding.label_name for each in result.answers if each.verdict.separable]
+    count = f"{len(names):,} of {len(result.answers):,} outputs are separable"
+    ways_on = WAYS_ON_FROM_QUADRATIC if first.questions.quadratic else WAYS_ON
+    summary = f"{count}: {listed(names)}." if names else f"{count}."
+    yield from section("Summary", summary, *[ways_on] * (not result.separable))
+    notes = dict.fromkeys(note for answer in result.answers for note in answer.notes)
+    yield from section(
+        "Data", f"{result.name}: {len(result.answers):,} outputs of {inputs}.", *notes
+    )
     for answer in result.answers:
-        if several:
-            yield ""
-            patterns = counted(len(answer.patterns), "pattern")
-            yield from section("Output", f"{answer.encoding.label_name}: {patterns}.")
-        yield from _answer(answer, advice=not several)
-    if several:
-        names = [each.encoding.label_name for each in result.answers if each.verdict.separable]
-        count = f"{len(names):,} of {len(result.answers):,} outputs are separable"
-        ways_on = WAYS_ON_FROM_QUADRATIC if first.questions.quadratic else WAYS_ON
         yield ""
-        yield from section(
-            "Summary",
-            f"{count}: {listed(names)}." if names else f"{count}.",
-            *[ways_on] * (not result.separable),
-        )
+        patterns = counted(len(answer.patterns), "pattern")
+        yield from section("Output", f"{answer.encoding.label_name}: {patterns}.")
+        yield from _answer(answer, advice=False)
 
 
 def _answer(answer: Answer, *, advice: bool) -> Iterator[str]:
     asked = answer.questions
     dead_zone = f"a dead zone of {asked.dead_zone or 0:,}"
+    yield from section("Verdict", *answer.words(advice=advice))
     if answer.second_opinion:
         yield from _procedure(answer.second_opinion, answer.agrees)
-    yield from section("Verdict", *answer.words(advice=advice))
     if answer.minimal and answer.weights:
         found, least = sum(map(abs, answer.weights)), answer.minimal.bounds
         yield from section(
@@ -100,7 +96,7 @@ def _procedure(opinion: SecondOpinion, agrees: bool) -> Iterator[str]:
         yield from (_INDENT + formula for formula in passage.formulas)
     if opinion.separable is not None:
         outcome = "agrees with" if agrees else "DISAGREES with"
-        yield from section("", f"This {outcome} the verdict below, which was found another way.")
+        yield from section("", f"This {outcome} the verdict above, which was found another way.")
 
 
 def _dead_zone(answer: Answer, widest: Optimum) -> Iterator[str]:

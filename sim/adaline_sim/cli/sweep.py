@@ -10,6 +10,7 @@ from adaline_model.errors import ToolError
 from adaline_model.tables.selection import Selection
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import data_options
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 from adaline_sim.sweeps.grid import Grid
 
@@ -35,7 +36,7 @@ _grid = options.bundle(
 )
 
 
-@click.command("sweep")
+@click.command("sweep", cls=GroupedCommand)
 @data_options
 @_grid
 @options.epochs
@@ -71,7 +72,7 @@ def _lines(result: "Sweep") -> Iterator[str]:
     from adaline_sim.sweeps.words import findings, table
 
     sections = findings(result)
-    for heading in ("Data", "Points"):
+    for heading in ("Best", "Checks"):
         yield from section(heading, *sections.pop(heading))
     yield ""
     cells = table(result)

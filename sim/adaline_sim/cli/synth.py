@@ -10,6 +10,7 @@ from adaline_model.errors import InputError
 from adaline_model.tables.selection import Selection
 from adaline_sim.cli import board, export, options
 from adaline_sim.cli.data_options import selection_options
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ _NOT_FOR_BOARDS = (
 )
 
 
-@click.command("synth")
+@click.command("synth", cls=GroupedCommand)
 @options.saved
 @options.inputs
 @click.option(

@@ -9,6 +9,7 @@ import click
 
 from adaline_sim.cli import options
 from adaline_sim.cli.export import setting_ports, zero_weights
+from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def _pairs(name: str, metavar: str, help: str, alone: str | None = None) -> opti
     return click.option(name, multiple=True, metavar=metavar, callback=parse, help=help)
 
 
-@click.command("verify")
+@click.command("verify", cls=GroupedCommand, own=("test",))
 @options.saved
 @options.inputs
 @options.choices

@@ -78,7 +78,7 @@ class Run:
     golden model as it ended. In a notebook a run shows its `findings`.
     """
 
-    plan: Any
+    plan: Plan
     engine: str
     history: History
     circuit: Circuit
@@ -115,8 +115,7 @@ class Run:
 
     @cached_property
     def judgement(self) -> Judgement:
-        judgement: Judgement = self.plan.judge(self)
-        return judgement
+        return self.plan.judge(self)
 
     @property
     def agrees(self) -> bool:

@@ -8,14 +8,14 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 import adaline_hdl
 import adaline_model
 import adaline_sim
 from adaline_hdl.tools import cache_folder, contents_digest
 from adaline_model.errors import InputError, ToolError
 from adaline_model.files import check_writable, read_json, write_file
-from adaline_model.golden import Score
-from adaline_model.parameters import Geometry, Settings
 from adaline_model.patterns import PatternSet
 from adaline_sim.sweeps.outcomes import Answer, Impossible, Measured, Trained
 
@@ -81,16 +81,6 @@ def _checksum(body: dict[str, Any]) -> str:
 def _parse(body: dict[str, Any]) -> Answer:
     if body.pop("checksum") != _checksum(body):
         raise ValueError("it has changed since it was written")
-    kind = body.pop("kind")
-    if kind == Impossible.__name__:
-        return Impossible(**body)
-    if kind == Measured.__name__:
-        return Measured(**body)
-    body.update(
-        geometry=Geometry(**body["geometry"]),
-        settings=Settings(**body["settings"]),
-        score=Score(**body["score"]),
-        held_out=body["held_out"] and Score(**body["held_out"]),
-        disagreements=tuple(body["disagreements"]),
-    )
-    return Trained(**body)
+    kinds = {kind.__name__: kind for kind in (Trained, Measured, Impossible)}
+    answer: Answer = msgspec.convert(body, kinds[body["kind"]])
+    return answer

@@ -119,8 +119,9 @@ def _best(sweep: Sweep) -> str:
     objectives = sweep.objectives
     names = listed(NAMES[key] for key in (objectives.accuracy, *objectives.costs))
     return (
-        f"Marked *: {_points(sweep.best)}. No other is as good in all of "
-        f"{names} and better in one. To keep one, give its parameters to `adaline run --out`."
+        f"The best trade-offs are marked *: {_points(sweep.best)}. Each other point is matched or "
+        f"beaten by one of these in {names}. To keep one, give its parameters to "
+        "`adaline run --out`."
     )
 
 

@@ -1,0 +1,65 @@
+"""Help that groups the commands and the options by job."""
+
+from collections.abc import Collection
+from typing import Any
+
+import click
+
+# Each is the `command` of the module of that name in this package, and has an example.
+COMMANDS = {
+    "Train a circuit, and check it cycle by cycle": {
+        "run": "adaline run iris --multiclass --split 0.25 --out saved",
+        "sweep": "adaline sweep letters --weight-bits 4-8",
+    },
+    "Turn it into hardware": {
+        "export": "adaline export saved --out rtl",
+        "verify": "adaline verify saved",
+        "synth": "adaline synth saved --device hx8k",
+        "board": "adaline board letters --simulate",
+    },
+    "Build a circuit with fixed weights": {
+        "network": "adaline network parity4",
+        "regions": "adaline regions shapes.txt --picture shapes.png",
+        "bayes": "adaline bayes iris --split 0.25",
+    },
+    "Study the data": {
+        "separability": "adaline separability xor --explain",
+        "census": "adaline census --inputs 3",
+        "examples": "adaline examples",
+    },
+}
+EXAMPLES = {name: example for group in COMMANDS.values() for name, example in group.items()}
+
+# Options that several commands share. A command's own come first.
+_OPTIONS = {
+    "Training": "epochs seconds start_from init weights engine trace",
+    "Held-out rows": "split test test_labels",
+    "Output": "out report vcd as_json help",
+    "The circuit (what is left out is chosen for you)": "rule weight_bits dead_zone by_sign target "
+    "shift lanes stages delay entries quadratic",
+    "Columns of the data": "label data_labels positive classes ignore keep categorical threshold",
+    "The data file (only if its message asks)": "format header skip_rows delimiter decimal "
+    "text_encoding sheet",
+}
+_GROUP_OF = {name: title for title, names in _OPTIONS.items() for name in names.split()}
+
+
+class GroupedCommand(click.Command):
+    """`own` names options that mean something else here than in the other commands."""
+
+    def __init__(self, *arguments: Any, own: Collection[str] = (), **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self._own = own
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Example"):
+            formatter.write_text(EXAMPLES[str(self.name)])
+        groups: dict[str, list[tuple[str, str]]] = {title: [] for title in ("Options", *_OPTIONS)}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                shared = None if option.name in self._own else _GROUP_OF.get(str(option.name))
+                groups[shared or "Options"].append(record)
+        for title, records in groups.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
