@@ -63,7 +63,7 @@ class AxiStreamWrapper(wiring.Component):
         for stream in self.interface:
             inner = getattr(self._component, stream.name)
             payload = Value.cast(inner.payload)
-            offsets = {name: offset for name, offset, _ in _leaves(inner.payload.shape())}
+            offsets = {name: offset for name, offset, _ in leaves(inner.payload.shape())}
             for port, signal in ((stream.valid, inner.valid), (stream.ready, inner.ready)):
                 pin = getattr(self, port.name)
                 m.d.comb += signal.eq(pin) if port.is_input else pin.eq(signal)
@@ -101,7 +101,7 @@ def describe(
 
 
 def _place(name: str, is_input: bool, shape: Any, placement: Placement) -> Stream:
-    shapes = {leaf: leaf_shape for leaf, _, leaf_shape in _leaves(shape)}
+    shapes = {leaf: leaf_shape for leaf, _, leaf_shape in leaves(shape)}
     prefix = placement.prefix
 
     def port(port_name: str, names: Iterable[str], unit: int = 1) -> Port:
@@ -123,11 +123,11 @@ def _place(name: str, is_input: bool, shape: Any, placement: Placement) -> Strea
     return Stream(name, prefix, is_input, tuple(port for port in ports if port.fields))
 
 
-def _leaves(shape: Any, path: str = "", offset: int = 0) -> Iterator[tuple[str, int, Shape]]:
+def leaves(shape: Any, path: str = "", offset: int = 0) -> Iterator[tuple[str, int, Shape]]:
     """The numbers in a payload. An array of single bits counts as one."""
     is_bits = isinstance(shape, data.ArrayLayout) and shape.size == shape.length
     if isinstance(shape, data.Layout) and not is_bits:
         for key, member in shape:
-            yield from _leaves(member.shape, f"{path}.{key}", offset + member.offset)
+            yield from leaves(member.shape, f"{path}.{key}", offset + member.offset)
     elif Shape.cast(shape).width:
         yield path[1:] or "value", offset, Shape.cast(shape)

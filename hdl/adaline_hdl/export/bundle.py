@@ -109,7 +109,7 @@ class Bundle:
         )
 
 
-def header(name: str, title: str, figures: Mapping[str, object]) -> list[str]:
+def header(name: str, title: str, figures: Mapping[str, object], datasheet: str = "") -> list[str]:
     """The comment above a module, in ASCII. A tool takes some first words for directives, so no
     line begins with the caller's text."""
     lines = [
@@ -119,7 +119,8 @@ def header(name: str, title: str, figures: Mapping[str, object]) -> list[str]:
         "|",
     ]
     version = metadata.version("adaline-hdl")
-    return [*lines, f"| Written by adaline-hdl {version} (0BSD). {name}.md gives the ports."]
+    datasheet = datasheet or f"{name}.md"
+    return [*lines, f"| Written by adaline-hdl {version} (0BSD). {datasheet} gives the ports."]
 
 
 def fusesoc_core(name: str, description: str, *, has_bench: bool = True) -> str:

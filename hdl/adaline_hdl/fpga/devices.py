@@ -134,7 +134,8 @@ XILINX = Family(
 STANDARD_CELLS = Family(
     # A chip's registers have no power-on values, so synthesis must not rely on any.
     synthesis="hierarchy -top {top}; proc; setattr -unset init w:*; synth -flatten -top {top}; "
-    f"dfflibmap -liberty {LIBRARY}; abc -liberty {LIBRARY}; splitnets; opt_clean -purge",
+    f"splitnets; rename -wire t:$_*DFF*; dfflibmap -liberty {LIBRARY}; abc -liberty {LIBRARY}; "
+    "opt_clean -purge",
     models=f"read_liberty -ignore_miss_func {LIBRARY}",
 )
 

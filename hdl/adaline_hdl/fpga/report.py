@@ -17,13 +17,11 @@ class CriticalPath:
     start: str
     end: str
     logic_ns: float
-    routing_ns: float
+    routing_ns: float | None = None
 
     def __str__(self) -> str:
-        return (
-            f"from {self.start} to {self.end}, {self.logic_ns:.1f} ns of logic and "
-            f"{self.routing_ns:.1f} ns of routing"
-        )
+        routing = f" and {self.routing_ns:.1f} ns of routing" if self.routing_ns else ""
+        return f"from {self.start} to {self.end}, {self.logic_ns:.1f} ns of logic{routing}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,16 +72,17 @@ def read_timing(path: Path, area: Figures) -> Figures:
     """`area`, with the path that OpenSTA printed for a clock period of 0."""
     printed = path.read_text()
     ends = re.findall(r"^(?:Start|End)point: (\S+)", printed, re.MULTILINE)
-    slack = re.search(r"-(\d+\.\d+)\s+slack", printed)
-    if not slack or not float(slack[1]):
-        raise ToolError(f"OpenSTA timed no path; has the library timing tables?\n{printed[-1000:]}")
+    if not (slack := re.search(r"(\d+\.\d+)\s+slack", printed)):
+        raise ToolError(f"OpenSTA timed no path:\n{printed[-1000:]}")
+    # A library may have no timing tables.
+    if not (needed := float(slack[1])):
+        return area
     start, end = map(_source_name, ends)
-    needed = float(slack[1])
     return replace(
         area,
         files=(path,),
         fmax_mhz=round(1e3 / needed, 2),
-        critical_path=CriticalPath(start=start, end=end, logic_ns=round(needed, 2), routing_ns=0),
+        critical_path=CriticalPath(start=start, end=end, logic_ns=round(needed, 2)),
     )
 
 
@@ -100,6 +99,6 @@ def _delay(steps: list[dict[str, Any]]) -> float:
 def _source_name(cell: str) -> str:
     """The signal that a cell is named after, less what the tools appended."""
     signal = re.split(
-        r"_SB_|_(?:CCU2C|TRELLIS|PFUMX|L6MUX21|DP16KD|DFF|ALU|LUT\d)|\.\d|\[|\$", cell
+        r"_SB_|_(?:CCU2C|TRELLIS|PFUMX|L6MUX21|DP16KD|DFF|ALU|LUT\d)|\.\d|\\?\[|\$", cell
     )[0]
     return signal.removeprefix("measured.") or cell

@@ -1,0 +1,65 @@
+"""A proof that printed Verilog does what its Amaranth design does."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+from amaranth.back import rtlil
+from amaranth.hdl import Value
+from amaranth.lib import wiring
+
+from adaline_hdl.fpga.toolchain import Toolchain
+from adaline_hdl.tools import require_tool, run_tool
+from adaline_model.errors import ToolError
+
+Equivalence = Literal["equivalent", "differs", "undecided"]
+
+# Nothing is optimised before each x is 0, so neither side gets to choose a value that suits it.
+_MITER = """read_rtlil reference.il
+read_verilog printed.v
+miter -equiv reference {name} miter
+hierarchy -top miter
+proc -norom; flatten; memory_collect; memory_map
+setundef -zero -undriven -init
+opt_expr; wreduce; opt_clean
+techmap; dffunmap; setundef -zero -undriven -init; aigmap; opt_clean
+write_aiger -zinit miter.aig
+"""
+
+
+def prove_printed(
+    component: wiring.Component, verilog: str, name: str, *, seconds: int = 600
+) -> Equivalence:
+    """Whether the module `name` gives the outputs of `component` in every clock from power-on,
+    for any inputs. The reference is Amaranth's own RTLIL, which our printer has no part in.
+    """
+    ports = {
+        "_".join(map(str, path)): (Value.cast(signal), None)
+        for path, _, signal in component.signature.flatten(component)
+        if len(Value.cast(signal))
+    }
+    reference = rtlil.convert(component, name="reference", ports=ports, emit_src=False)
+    folder = Toolchain().build(
+        "miter",
+        {"reference.il": reference, "printed.v": verilog, "miter.ys": _MITER.format(name=name)},
+        ("yosys", "-q", "miter.ys"),
+        saying="Joining the two designs…",
+    )
+    return decide(folder / "miter.aig", seconds)
+
+
+def decide(miter: Path, seconds: int, *, clocks: int = 1) -> Equivalence:
+    """ABC's verdict on a circuit whose one output rises where two designs part ways.
+
+    It first merges the signals that induction over so many `clocks` shows to be equal.
+    """
+    fix = "install ABC: apt install berkeley-abc, or any native Yosys, which has yosys-abc"
+    abc = require_tool("berkeley-abc", "yosys-abc", fix=fix)
+    script = f"read_aiger {miter.name}; scorr -F {clocks}; dprove"
+    try:
+        printed = run_tool([abc, "-c", script], cwd=miter.parent, timeout=seconds).stdout
+    except ToolError:
+        return "undecided"
+    if re.search("Networks are equivalent|^UNSATISFIABLE", printed, re.MULTILINE):
+        return "equivalent"
+    return "differs" if re.search("are not equivalent|was asserted", printed, re.I) else "undecided"

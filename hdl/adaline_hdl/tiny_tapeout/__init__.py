@@ -1,0 +1,1 @@
+"""Any circuit as a Tiny Tapeout project: a narrow port, an estimate of tiles, and the files."""

@@ -1,0 +1,107 @@
+"""How many tiles of an IHP SG13G2 shuttle a design needs."""
+
+import re
+from dataclasses import dataclass, replace
+
+from adaline_hdl.fpga.devices import DEVICES
+from adaline_hdl.fpga.flow import map_to_cells
+from adaline_hdl.fpga.toolchain import Toolchain
+from adaline_model.errors import InputError
+
+# Width and height in µm, from Tiny Tapeout's tt-support-tools.
+SIZES = {
+    "1x1": (202.08, 154.98),
+    "1x2": (202.08, 313.74),
+    "2x2": (419.52, 313.74),
+    "3x2": (636.96, 313.74),
+    "4x2": (854.40, 313.74),
+    "6x2": (1289.28, 313.74),
+    "8x2": (1724.16, 313.74),
+}
+# The template places at a density of 60%. The rest is for the clock tree and the buffers.
+FILL = 0.5
+
+# The commonest cells of IHP's open library, with their areas in sites.
+_SITE_UM2 = 1.8144
+_FLIP_FLOP_SITES = 27
+_GATES = {
+    "inv": (3, "!A"),
+    "buf": (4, "A"),
+    "nand2": (4, "!(A&B)"),
+    "nor2": (4, "!(A|B)"),
+    "and2": (5, "A&B"),
+    "or2": (5, "A|B"),
+    "nand2b": (5, "A|!B"),
+    "nor2b": (5, "A&!B"),
+    "nand3": (5, "!(A&B&C)"),
+    "nor3": (5, "!(A|B|C)"),
+    "a21oi": (5, "!((A&B)|C)"),
+    "o21ai": (5, "!((A|B)&C)"),
+    "nand4": (6, "!(A&B&C&D)"),
+    "nor4": (6, "!(A|B|C|D)"),
+    "a22oi": (6, "!((A&B)|(C&D))"),
+    "xor2": (8, "A^B"),
+    "xnor2": (8, "!(A^B)"),
+    "mux2": (10, "(A&!C)|(B&C)"),
+}
+
+
+class TooLarge(InputError):
+    """`share` is how much of the design the largest project would hold."""
+
+    def __init__(self, area_um2: float) -> None:
+        self.share = _room("8x2") / area_um2
+        super().__init__(
+            f"the design needs at least {area_um2:,.0f} µm² of cells, and the largest Tiny Tapeout "
+            f"project, of 8x2 tiles, has room for {_room('8x2'):,.0f}"
+        )
+
+
+@dataclass(frozen=True)
+class Tiles:
+    size: str
+    area_um2: float
+
+    def __str__(self) -> str:
+        return (
+            f"About {self.area_um2:,.0f} µm² of IHP SG13G2 cells, which is "
+            f"{self.area_um2 / _room(self.size) * FILL:.0%} of {self.size} tiles. This is an "
+            "estimate from synthesis: no layout has been run."
+        )
+
+
+def estimate_tiles(verilog: str, top: str, toolchain: Toolchain) -> Tiles:
+    """The smallest project that the module fills to no more than `FILL`. Raises `TooLarge`."""
+    # Yosys would take very long to turn a large memory into flip-flops.
+    memories = re.findall(r"reg \[(\d+):0\] \w+ \[0:(\d+)\]", verilog)
+    bits = sum((int(top_bit) + 1) * (int(last) + 1) for top_bit, last in memories)
+    _smallest(bits * _FLIP_FLOP_SITES * _SITE_UM2)
+    device = replace(DEVICES["asic"], title="estimate of tiles", library=sketch_library())
+    area = map_to_cells({"project.v": verilog}, top, device, toolchain).statistics["area"]
+    return Tiles(_smallest(area), round(area))
+
+
+def sketch_library() -> str:
+    """Those cells as a Liberty file, with no timing."""
+
+    def cell(name: str, sites: int, inputs: set[str], function: str, state: str = "") -> str:
+        pins = "".join(f"pin ({pin}) {{ direction : input; }}\n" for pin in sorted(inputs))
+        output = f'pin (Y) {{ direction : output; function : "{function}"; }}\n'
+        return f"cell ({name}_1) {{\narea : {sites * _SITE_UM2:.4f};\n{state}{pins}{output}}}\n"
+
+    state = 'ff (IQ, IQN) { clocked_on : "CLK"; next_state : "D"; }\n'
+    cells = [cell("dff", _FLIP_FLOP_SITES, {"CLK", "D"}, "IQ", state)]
+    for name, (sites, function) in _GATES.items():
+        cells.append(cell(name, sites, set(filter(str.isalpha, function)), function))
+    return f"library (sketch) {{\n{''.join(cells)}}}\n"
+
+
+def _room(size: str) -> float:
+    return SIZES[size][0] * SIZES[size][1] * FILL
+
+
+def _smallest(area_um2: float) -> str:
+    for size in SIZES:
+        if area_um2 <= _room(size):
+            return size
+    raise TooLarge(area_um2)
