@@ -1,6 +1,6 @@
 """The files of a Tiny Tapeout project, laid out as in its Verilog template."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ from amaranth.lib import wiring
 
 from adaline_hdl.export import markdown
 from adaline_hdl.export.axi_stream import leaves
-from adaline_hdl.export.bundle import Vector, header
+from adaline_hdl.export.bundle import Bundle, header
 from adaline_hdl.export.interface import Field, Port, Stream
 from adaline_hdl.export.verilog import to_verilog
 from adaline_hdl.fpga.toolchain import Toolchain
@@ -36,19 +36,9 @@ class Project:
     files: dict[str, str]
 
 
-def tiny_tapeout_project(
-    component: wiring.Component,
-    name: str,
-    *,
-    title: str,
-    figures: Mapping[str, object],
-    meanings: Mapping[str, str],
-    sections: Mapping[str, str],
-    vectors: Sequence[Vector],
-    beats: int,
-    toolchain: Toolchain,
-) -> Project:
-    """The arguments are those of a `Bundle`, and the number of `beats` in a pattern."""
+def tiny_tapeout_project(bundle: Bundle, name: str, beats: int, toolchain: Toolchain) -> Project:
+    """For a component whose patterns take so many `beats`. Raises `TooLarge`."""
+    component, title, figures = bundle.component, bundle.title, bundle.figures
     top = _PREFIX + name.removeprefix(_PREFIX)
     streams = {key: _packed(key, member) for key, member in component.signature.members.items()}
     comment = header(top, title, figures, datasheet="docs/info.md")
@@ -63,8 +53,8 @@ def tiny_tapeout_project(
         "title": title,
         "tiles": tiles,
         "figures": [[markdown.escaped(str(cell)) for cell in row] for row in figures.items()],
-        "meanings": meanings,
-        "sections": sections,
+        "meanings": bundle.meanings,
+        "sections": bundle.sections,
         "control": {key: field.offset for key, field in CONTROL},
         "streams": list(streams.values()),
         "widths": {
@@ -76,7 +66,7 @@ def tiny_tapeout_project(
         "beats": beats,
         "vectors": [
             (source, [flat(source, beat) for beat in sent], sink, flat(sink, result))
-            for sent, result, source, sink in vectors
+            for sent, result, source, sink in bundle.vectors
         ],
     }
     written = {

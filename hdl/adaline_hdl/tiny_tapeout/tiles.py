@@ -70,6 +70,11 @@ class Tiles:
         )
 
 
+def check_room(logic_cells: int) -> None:
+    """Refuse at once what is far too large. Each of an FPGA's cells is at least an XOR gate."""
+    _smallest(logic_cells * _GATES["xor2"][0] * _SITE_UM2)
+
+
 def estimate_tiles(verilog: str, top: str, toolchain: Toolchain) -> Tiles:
     """The smallest project that the module fills to no more than `FILL`. Raises `TooLarge`."""
     # Yosys would take very long to turn a large memory into flip-flops.

@@ -300,6 +300,9 @@ class Circuit(ABC):
 
     def files(self, name: str = DEFAULT_NAME) -> dict[str, str]:
         """The module, its datasheet, a self-checking bench and a FuseSoC core, by file name."""
+        return self.bundle().files(checked_name(name))
+
+    def bundle(self) -> Bundle:
         return Bundle(
             component=self.gates(),
             placements=CORE_PLACEMENTS,
@@ -308,7 +311,7 @@ class Circuit(ABC):
             meanings=self.MEANINGS,
             sections=self.sections(),
             vectors=self.vectors(),
-        ).files(checked_name(name))
+        )
 
     def export(self, folder: Path | str, name: str = DEFAULT_NAME) -> tuple[Path, ...]:
         """Write the `files`. They replace only an earlier export that has not been edited."""

@@ -47,6 +47,7 @@ shrink = click.option(
 )
 @board.capacity
 @click.option("--reset-low", is_flag=True, help="On AXI4-Lite, aclk and an active-low aresetn.")
+@click.option("--tiny-tapeout", is_flag=True, help="Make it a project for Tiny Tapeout.")
 @constant
 @shrink
 @options.as_json
@@ -70,3 +71,6 @@ def _lines(result: "Export") -> Iterator[str]:
     yield from section("Written", *map(str, result.files))
     yield from section("Module", f"{result.name}. {result.title}")
     yield from section("Circuit", *circuit.words(), *[f"Reset gives {start}."] * bool(circuit.STEP))
+    if result.tiles:
+        advice = "Put your name in info.yaml, and copy the files over Tiny Tapeout's IHP template."
+        yield from section("Tiles", str(result.tiles), advice)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from adaline_hdl.fpga.devices import PLACED_DEVICES
+from adaline_hdl.fpga.devices import DEVICES
 from adaline_model.errors import InputError
 from adaline_model.tables.selection import Selection
 from adaline_sim.cli import board, export, options
@@ -14,11 +14,14 @@ from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
 if TYPE_CHECKING:
+    from adaline_hdl.fpga.flow import Measurement
     from adaline_sim.commands.synth import Synthesis
 
 _BOARD_ONLY = ("capacity", "baud")
 _NOT_FOR_BOARDS = (
     "device",
+    "liberty",
+    "check",
     "zero_weights",
     "setting_ports",
     "constant",
@@ -33,11 +36,13 @@ _NOT_FOR_BOARDS = (
 @options.inputs
 @click.option(
     "--device",
-    type=click.Choice(list(PLACED_DEVICES), case_sensitive=False),
+    type=click.Choice(list(DEVICES), case_sensitive=False),
     default="hx8k",
     show_default=True,
-    help="The FPGA.",
+    help="An FPGA, or asic for the standard cells of --liberty.",
 )
+@click.option("--liberty", metavar="FILE", help="The cell library of --device asic.")
+@click.option("--check", is_flag=True, help="Run the export's bench on the synthesised gates.")
 @options.choices
 @export.zero_weights
 @export.setting_ports
@@ -57,7 +62,7 @@ _NOT_FOR_BOARDS = (
 def command(board_name: str | None, selection: Selection, as_json: bool, **given: Any) -> None:
     """Area and clock rate with Yosys and nextpnr, or a bitstream.
 
-    SAVED is an element from `adaline run --out`, or a saved network. Without one, give --inputs.
+    SAVED is anything that --out saved. Without one, give --inputs.
     The options from --label on say how the DATA of --shrink is read.
     """
     if board_name is None:
@@ -66,7 +71,8 @@ def command(board_name: str | None, selection: Selection, as_json: bool, **given
         options.drop(given, _BOARD_ONLY, "needs --board")
         with showing_progress() as progress:
             result = synth(selection=selection, progress=progress, **given)
-        finish(as_json, result.summary(), _lines(result))
+        agrees = result.check is None or result.check.passed
+        finish(as_json, result.summary(), _lines(result), agrees=agrees)
         return
 
     from adaline_sim.commands.bitstream import bitstream
@@ -83,33 +89,57 @@ def _lines(result: "Synthesis") -> Iterator[str]:
     from adaline_model.tables.cells import counted
 
     pace, measured = result.circuit.pace, result.measurement
-    device, median = measured.device, measured.median
     yield from section("Design", result.circuit.title, *result.circuit.words())
-    yield from section(
-        "Area",
-        f"{median.logic_cells:,} of the {device.title}'s {device.logic_cells:,} logic cells, "
-        f"with the measuring harness's {measured.harness_cells:,}; "
-        f"{median.block_rams} of its {device.block_rams} block RAMs.",
-    )
-    rates = ", ".join(f"{placement.fmax_mhz:.1f}" for placement in measured.placements)
-    seeds = f", the median of {rates}" if len(measured.seeds) > 1 else ""
-    yield from section(
-        "Clock", f"{median.fmax_mhz:.1f} MHz{seeds}.", f"Critical path: {median.critical_path}."
-    )
+    yield from section("Area", _area(measured))
+    yield from section("Clock", *_clock(measured))
     paces = {
         "Recognition": pace.cycles_per_recognition,
         "Training with no update": pace.cycles_per_training,
         "Training with an update": pace.cycles_per_update,
     }
-    yield from section(
-        "Speed",
-        *(
-            f"{what}: {counted(cycles, 'cycle')}, {result.per_second(cycles):,} patterns a second."
-            for what, cycles in paces.items()
-            if cycles
-        ),
-        f"Latency: {counted(pace.latency, 'cycle')}.",
-    )
+    speeds = []
+    for what, cycles in paces.items():
+        rate = f", {each:,} patterns a second" if (each := result.per_second(cycles)) else ""
+        speeds += [f"{what}: {counted(cycles, 'cycle')}{rate}."] if cycles else []
+    yield from section("Speed", *speeds, f"Latency: {counted(pace.latency, 'cycle')}.")
+    if result.check:
+        yield from section("Check", f"The bench, on the gates: {result.check.verdict}.")
     yield from section("Tools", ", ".join(map(" ".join, measured.versions.items())))
     if result.files:
         yield from section("Written", *map(str, result.files))
+
+
+def _area(measured: "Measurement") -> str:
+    device, figures, multipliers = measured.device, measured.median, measured.netlist.multipliers
+    if figures.area_um2 is not None:
+        return (
+            f"{figures.area_um2:,.0f} µm² in {figures.logic_cells:,} cells of the {device.title}, "
+            "with memories as flip-flops. No layout has been run."
+        )
+    if not device.family.router:
+        return (
+            f"On the {device.title}: LUTs {figures.logic_cells:,}, block RAMs of 18 Kb "
+            f"{figures.block_rams}, multipliers {multipliers}."
+        )
+    used = f"; {multipliers} of its {device.multipliers} multipliers" * bool(multipliers)
+    return (
+        f"{figures.logic_cells:,} of the {device.title}'s {device.logic_cells:,} logic cells, "
+        f"with the measuring harness's {measured.harness_cells:,}; "
+        f"{figures.block_rams} of its {device.block_rams} block RAMs{used}."
+    )
+
+
+def _clock(measured: "Measurement") -> Iterator[str]:
+    device, figures = measured.device, measured.median
+    if figures.fmax_mhz:
+        rates = ", ".join(f"{placement.fmax_mhz:.1f}" for placement in measured.placements)
+        seeds = f", the median of {rates}" * (len(measured.seeds) > 1)
+        wires = ", with no wires, buffers or clock tree" * bool(device.library)
+        yield f"{figures.fmax_mhz:.1f} MHz{seeds}{wires}."
+        yield f"Critical path: {figures.critical_path}."
+    elif not device.library:
+        yield "Not known. This family gets area only, since nothing is placed or routed."
+    elif "sta" in measured.versions:
+        yield "Not known, since the library has no timing tables."
+    else:
+        yield "Not known. Install OpenSTA (apt install opensta), or set STA to its program."

@@ -1,10 +1,13 @@
 """`adaline export`: Verilog for another flow, and what goes with it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from adaline_hdl.export.names import checked_name
+from adaline_hdl.fpga.toolchain import Toolchain
+from adaline_hdl.tiny_tapeout.project import Project, tiny_tapeout_project
+from adaline_hdl.tiny_tapeout.tiles import Tiles, TooLarge, check_room
 from adaline_model.errors import InputError
 from adaline_model.files import check_writable
 from adaline_model.parameters import Choices
@@ -19,15 +22,17 @@ from adaline_sim.progress import Progress, silent
 
 @dataclass(frozen=True, kw_only=True)
 class Export:
-    """`files` begins with the module's."""
+    """`files` begins with the module's. Only a Tiny Tapeout project has `tiles`."""
 
     name: str
     title: str
     files: tuple[Path, ...]
     circuit: Circuit
+    tiles: Tiles | None = None
 
     def summary(self) -> dict[str, Any]:
-        return {"module": self.name, "files": list(map(str, self.files)), **self.circuit.facts()}
+        summary = {"module": self.name, "files": list(map(str, self.files)), **self.circuit.facts()}
+        return summary | ({"tiles": asdict(self.tiles)} if self.tiles else {})
 
 
 def export(
@@ -42,6 +47,7 @@ def export(
     bus: str | None = None,
     capacity: int | None = None,
     reset_low: bool = False,
+    tiny_tapeout: bool = False,
     constant: bool = False,
     shrink: Source | None = None,
     selection: Selection = Selection(),
@@ -53,6 +59,7 @@ def export(
     the rule, dead zone, target and shift are inputs; otherwise they are built in. With a `bus`
     the core is a peripheral that holds `capacity` patterns. A `constant` core only recognises,
     and `shrink` gives it the cheapest weights found with the same verdicts on that data.
+    With `tiny_tapeout` the files are a project for Tiny Tapeout, with a port one byte wide.
     Only an earlier export that has not been edited is replaced in `out`.
     """
     check_writable(Path(out) / f"{checked_name(name)}.v")
@@ -62,6 +69,8 @@ def export(
         raise InputError("--reset-low is for the peripheral, so it needs --bus axi4-lite")
     if bus and setting_ports:
         raise InputError("--setting-ports has no meaning with --bus, whose registers hold them")
+    if bus and tiny_tapeout:
+        raise InputError("--tiny-tapeout has a port of its own; leave out --bus")
 
     progress("Writing the Verilog")
     circuit = chosen_circuit(
@@ -75,6 +84,20 @@ def export(
         selection=selection,
         progress=progress,
     )
+    if tiny_tapeout:
+        project = _project(circuit, name, Toolchain(progress))
+        files = write_sealed(Path(out), project.files, project.top)
+        return Export(
+            name=project.top, title=circuit.title, files=files, circuit=circuit, tiles=project.tiles
+        )
     module = BusBundle(circuit, bus, capacity, reset_low) if bus else circuit
     files = write_sealed(Path(out), module.files(name), name)
     return Export(name=name, title=module.title, files=files, circuit=circuit)
+
+
+def _project(circuit: Circuit, name: str, toolchain: Toolchain) -> Project:
+    try:
+        check_room(circuit.least_cells)
+        return tiny_tapeout_project(circuit.bundle(), name, circuit.pace.beats, toolchain)
+    except TooLarge as error:
+        raise InputError(f"{error}; {circuit.remedy('logic cells', error.share)}") from error

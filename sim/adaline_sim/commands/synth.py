@@ -1,4 +1,4 @@
-"""`adaline synth`: area and clock rate on an FPGA."""
+"""`adaline synth`: area and clock rate on an FPGA or in standard cells."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from adaline_hdl.fpga.devices import PLACED_DEVICES, Device, device_named
-from adaline_hdl.fpga.flow import DoesNotFit, Measurement, measure
+from adaline_hdl.fpga.flow import DoesNotFit, Measurement, measure, synthesise
+from adaline_hdl.fpga.gate_level import MODULE, GateCheck, check_gates
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.errors import InputError
@@ -29,6 +30,7 @@ class Synthesis:
 
     circuit: Circuit
     measurement: Measurement
+    check: GateCheck | None
     files: tuple[Path, ...]
 
     def per_second(self, cycles: int | None) -> int | None:
@@ -46,9 +48,10 @@ class Synthesis:
             "harness_cells": measured.harness_cells,
             "block_rams": median.block_rams,
             "multipliers": measured.netlist.multipliers,
+            "area_um2": median.area_um2,
             "cell_types": measured.netlist.cells,
             "fmax_mhz": median.fmax_mhz,
-            "fmax_mhz_by_seed": dict(zip(measured.seeds, rates, strict=True)),
+            "fmax_mhz_by_seed": dict(zip(measured.seeds, rates, strict=False)),
             "critical_path": median.critical_path and asdict(median.critical_path),
             "latency": pace.latency,
             "cycles_per_recognition": pace.cycles_per_recognition,
@@ -56,6 +59,7 @@ class Synthesis:
             "cycles_per_update": pace.cycles_per_update or None,
             "patterns_per_second": self.per_second(pace.cycles_per_recognition),
             "updates_per_second": self.per_second(pace.cycles_per_update),
+            "check": self.check and asdict(self.check),
             "tools": dict(measured.versions),
             "files": list(map(str, self.files)),
         }
@@ -67,6 +71,8 @@ def synth(
     inputs: int | None = None,
     choices: Choices = Choices(),
     device: str = "hx8k",
+    liberty: Path | str | None = None,
+    check: bool = False,
     zero_weights: bool = False,
     setting_ports: bool = False,
     constant: bool = False,
@@ -80,11 +86,14 @@ def synth(
 ) -> Synthesis:
     """Measure what `export` would write for the same arguments, with `seeds` placements.
 
-    `out` gets the netlist, and the logs and the report of the median placement.
+    `liberty` is the cell library of the device `asic`. With `check`, the export's bench runs on
+    the gates. `out` gets the netlist, and the logs and the report of the median placement.
     """
-    chip = device_named(device, among=PLACED_DEVICES)
+    chip = device_named(device, liberty)
     first = whole_number("--seed", seed, 1, _HIGHEST_SEED)
     chosen = range(first, first + whole_number("--seeds", seeds, 1, _MOST_SEEDS))
+    if not chip.family.router and (seed, seeds) != (1, 1):
+        raise InputError(f"nothing is placed for --device {device}; leave out --seed and --seeds")
     if out is not None:
         check_writable(Path(out) / "netlist.v")
     circuit = chosen_circuit(
@@ -98,19 +107,28 @@ def synth(
         setting_ports=setting_ports,
         progress=progress,
     )
-    measured = _measure(circuit, chip, chosen, Toolchain(progress, yowasp_only))
+    measured, checked = _measure(circuit, chip, chosen, Toolchain(progress, yowasp_only), check)
     files = () if out is None else _keep(measured, Path(out))
-    return Synthesis(circuit=circuit, measurement=measured, files=files)
+    return Synthesis(circuit=circuit, measurement=measured, check=checked, files=files)
 
 
 def _measure(
-    circuit: Circuit, device: Device, seeds: Sequence[int], toolchain: Toolchain
-) -> Measurement:
+    circuit: Circuit, device: Device, seeds: Sequence[int], toolchain: Toolchain, check: bool
+) -> tuple[Measurement, GateCheck | None]:
     try:
         # Yosys would take very long to find out.
         if circuit.least_cells > device.logic_cells:
             raise DoesNotFit(device, "logic cells", circuit.least_cells, device.logic_cells)
-        return measure(Design.of(circuit.gates()), device, seeds=seeds, toolchain=toolchain)
+        gates, checked = circuit.gates(), None
+        design = Design.of(gates)
+        # Before the long placement, in case it cannot be done.
+        if check:
+            netlist, bench = (
+                synthesise(design, device, toolchain),
+                circuit.files(MODULE)[f"{MODULE}_tb.v"],
+            )
+            checked = check_gates(netlist, gates.signature, bench, toolchain)
+        return measure(design, device, seeds=seeds, toolchain=toolchain), checked
     except DoesNotFit as error:
         remedy = circuit.remedy(error.resource, error.available / error.needed)
         largest = max(PLACED_DEVICES.values(), key=lambda other: other.logic_cells)
