@@ -31,6 +31,7 @@ class Router:
     routed_option: str
     packing: tuple[str, ...]
     bitstream_suffix: str
+    times_multipliers: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +101,7 @@ ECP5 = Family(
         routed_option="--textcfg",
         packing=("ecppack", "--compress", "routed", "bitstream"),
         bitstream_suffix=".bit",
+        times_multipliers=True,
     ),
 )
 GOWIN = Family(

@@ -94,6 +94,12 @@ class Measurement:
         ordered = sorted(self.placements, key=lambda figures: figures.fmax_mhz or 0)
         return ordered[(len(ordered) - 1) // 2]
 
+    @property
+    def fmax_is_upper_bound(self) -> bool:
+        """Whether nextpnr left out the paths through multipliers, having no delays for them."""
+        router = self.device.family.router
+        return bool(router and self.netlist.multipliers and not router.times_multipliers)
+
 
 def measure(
     design: Design,

@@ -10,7 +10,7 @@ from amaranth.lib import wiring
 from adaline_hdl.export import markdown
 from adaline_hdl.export.axi_stream import leaves
 from adaline_hdl.export.bundle import Bundle, header
-from adaline_hdl.export.interface import Field, Port, Stream
+from adaline_hdl.export.interface import Port, PortField, Stream
 from adaline_hdl.export.verilog import to_verilog
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_hdl.tiny_tapeout.port import CONTROL, NarrowPort
@@ -80,7 +80,7 @@ def _packed(name: str, member: wiring.Member) -> Stream:
     """A stream's fields with no padding, since each bit of it would cost a flip-flop."""
     payload = member.signature.members["payload"]
     fields = (
-        Field(leaf, offset, shape.width, shape.width, shape.signed)
+        PortField(leaf, offset, shape.width, shape.width, shape.signed)
         for leaf, offset, shape in leaves(payload.shape)
     )
     is_input = payload.flow == wiring.In
