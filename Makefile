@@ -15,7 +15,7 @@ test: $(VENV)/.with-test
 	$(BIN)/pytest -n $(JOBS)
 
 test-long: $(VENV)/.with-long
-	scripts/get-tools $(VENV) iverilog verilator-for-cocotb riscv64-unknown-elf-gcc icebox_vlog chromium
+	scripts/get-tools $(VENV) iverilog verilator-for-cocotb riscv64-unknown-elf-gcc icebox_vlog berkeley-abc sta chromium
 	$(BIN)/pytest -n $(JOBS) -m long
 
 test-wheel: $(VENV)/.with-test

@@ -14,6 +14,8 @@ from adaline_sim.cli.main import main
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 PUBLIC_DATA = ROOT.parent / "shared" / "data"
+TINY_LIBRARY = CASES / "tiny.lib"
+IHP_LIBRARY = "ihp/sg13g2_stdcell_typ_1p20V_25C.lib.gz"
 KNOWN_ANSWERS = json.loads((CASES / "known-answers.json").read_text())
 
 

@@ -2,12 +2,14 @@
 
 import pytest
 
+from adaline_hdl.fpga import harness
+from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.parameters import Choices
 from adaline_model.patterns import PatternSet
 from adaline_sim.circuits.choice import chosen_circuit
 from adaline_sim.engines.choice import open_engine
 from tests.hdl.constant.elements import check
-from tests.support import CASES, adaline, adaline_json
+from tests.support import CASES, IHP_LIBRARY, TINY_LIBRARY, adaline, adaline_json, public_data
 
 long = pytest.mark.long
 TINY = ("--inputs", 2, "--weight-bits", 3, "--rule", "increment", "--stages", 1)
@@ -45,6 +47,12 @@ def test_a_tiny_core_is_measured(tmp_path):
         (("--inputs", 4096, "--lanes", 4096), "lower --lanes (now 4,096; try 64)"),
         (("--inputs", 4, "--constant"), "--constant needs trained weights"),
         (("--inputs", 4, "--seeds", 0), "--seeds"),
+        (("--inputs", 4, "--device", "asic"), "--device asic and --liberty FILE go together"),
+        (("--inputs", 4, "--liberty", TINY_LIBRARY), "--device asic and --liberty FILE go"),
+        (("--inputs", 4, "--device", "asic", "--liberty", "none.lib"), "cannot read none.lib"),
+        (("--inputs", 4, "--device", "asic", "--liberty", CASES / "xor.csv"), "not a Liberty"),
+        (("--inputs", 4, "--device", "xc7", "--seeds", 3), "nothing is placed"),
+        (("--inputs", 4, "--board", "icebreaker", "--check"), "--check does not go"),
         (("--inputs", 4, "--baud", 9600), "--baud needs --board"),
         (("--inputs", 4, "--label", "y"), "need --shrink DATA"),
         (("--inputs", 4, "--board", "icebreaker", "--device", "hx8k"), "--device does not go"),
@@ -84,7 +92,7 @@ def test_constant_and_shrunk_builds_are_ever_smaller(saved):
 
 
 @long
-@pytest.mark.parametrize("device", ["up5k", "ecp5"])
+@pytest.mark.parametrize("device", ["up5k", "ecp5", "gw1nr9"])
 def test_a_folded_core_with_several_seeds(device):
     folded = ("--inputs", 1024, "--lanes", 2, "--weight-bits", 8, "--rule", "increment")
     result = adaline_json("synth", *folded, "--device", device, "--seed", 4, "--seeds", 3)
@@ -107,3 +115,40 @@ def test_running_out_of_block_ram_says_what_to_change():
     refusal = adaline("synth", *arguments, "--device", "up5k", status=2).stderr
     assert "block RAMs, and there are 30; lower --weight-bits (now 48)" in refusal
     assert "--device ecp5" in refusal
+
+
+def test_standard_cells_give_an_area_and_pass_the_bench(monkeypatch):
+    monkeypatch.setattr(Toolchain, "has", lambda self, name: False)
+    arguments = ("synth", *TINY, "--device", "asic", "--liberty", TINY_LIBRARY)
+    result = adaline_json(*arguments, "--check")
+    areas = {"BUF": 4, "INV": 3, "NAND": 4, "NOR": 4, "DFF": 20}
+    assert result["area_um2"] == sum(areas[cell] * n for cell, n in result["cell_types"].items())
+    assert result["logic_cells"] == sum(result["cell_types"].values()) > 100
+    assert (result["fmax_mhz"], result["multipliers"], result["harness_cells"]) == (None, 0, 0)
+    assert result["check"]["passed"]
+    assert "Install OpenSTA" in adaline(*arguments).stdout
+
+
+def test_gates_that_fail_the_bench_give_status_1(monkeypatch):
+    """The gates count the wrong way, as after a fault in synthesis."""
+    honest = harness.to_verilog
+    monkeypatch.setattr(harness, "to_verilog", lambda *a: honest(*a).replace(" + ", " - "))
+    assert "on the gates: FAIL: vector" in adaline("synth", *TINY, "--check", status=1).stdout
+
+
+@long
+def test_the_ihp_library_gives_an_area_and_a_critical_path():
+    core = ("--inputs", 16, "--weight-bits", 7, "--rule", "increment")
+    library = public_data(IHP_LIBRARY)
+    result = adaline_json("synth", *core, "--device", "asic", "--liberty", library, "--check")
+    assert result["area_um2"] == pytest.approx(31_745, rel=0.05)
+    assert result["critical_path"]["logic_ns"] == pytest.approx(7.5, rel=0.2)
+    assert result["critical_path"]["end"].startswith("weight_store_w")
+
+
+@long
+def test_xilinx_gives_area_only_and_says_so():
+    result = adaline_json("synth", *TINY, "--device", "xc7")
+    luts = sum(n for cell, n in result["cell_types"].items() if cell.startswith(("LUT", "INV")))
+    assert (result["logic_cells"], result["fmax_mhz"], result["block_rams"]) == (luts, None, 0)
+    assert "area only" in adaline("synth", *TINY, "--device", "xc7").stdout

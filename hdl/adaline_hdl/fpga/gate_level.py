@@ -8,14 +8,15 @@ from amaranth.back import rtlil
 from amaranth.hdl import ClockSignal, Instance, Module, ResetSignal
 from amaranth.lib import wiring
 
-from adaline_hdl.export.axi_stream import wrap_core
+from adaline_hdl.export.axi_stream import AxiStreamWrapper
+from adaline_hdl.export.bundle import Bundle
 from adaline_hdl.fpga.devices import LIBRARY
 from adaline_hdl.fpga.flow import Netlist
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_hdl.tools import require_tool, run_tool, scratch_folder
 from adaline_model.errors import ToolError
 
-MODULE = "adaline"
+_MODULE = "adaline"
 
 
 @dataclass(frozen=True)
@@ -43,17 +44,16 @@ class _Gates(wiring.Component):
         return m
 
 
-def check_gates(
-    netlist: Netlist, signature: wiring.Signature, bench: str, toolchain: Toolchain
-) -> GateCheck:
-    """Run `bench`, written for the export `MODULE`, on the netlist of a component of `signature`.
+def check_gates(netlist: Netlist, bundle: Bundle, toolchain: Toolchain) -> GateCheck:
+    """Run the bench of `bundle` on the netlist of its component.
 
     The AXI4-Stream ports are only wires, so these are the very gates that were measured.
     """
     fix = "install Icarus Verilog: apt install iverilog, or brew install icarus-verilog"
     compiler, simulator = (require_tool(name, fix=fix) for name in ("iverilog", "vvp"))
-    ports = rtlil.convert(wrap_core(_Gates(signature, netlist.top)), name=MODULE, emit_src=False)
-    gates = _modelled(netlist, ports, toolchain)
+    wrapped = AxiStreamWrapper(_Gates(bundle.component.signature, netlist.top), bundle.placements)
+    gates = _modelled(netlist, rtlil.convert(wrapped, name=_MODULE, emit_src=False), toolchain)
+    bench = bundle.files(_MODULE)[f"{_MODULE}_tb.v"]
     toolchain.progress("Running the bench on the gates…")
     with scratch_folder("gates", [gates, bench]) as folder:
         (folder / "gates.v").write_text(gates, encoding="utf-8")
@@ -75,11 +75,11 @@ def _modelled(netlist: Netlist, ports: str, toolchain: Toolchain) -> str:
         device.family.models,
         "read_verilog netlist.v",
         "read_rtlil ports.il",
-        f"hierarchy -top {MODULE}",
+        f"hierarchy -top {_MODULE}",
         "proc; flatten -wb; opt_expr -keepdc; opt_clean -purge; memory_collect",
         "tee -q -o cells.json stat -json",
         "setundef -init -random 1",
-        f"select {MODULE}",
+        f"select {_MODULE}",
         "write_verilog -selected -noattr gates.v",
     ]
     folder = toolchain.build(
@@ -93,7 +93,7 @@ def _modelled(netlist: Netlist, ports: str, toolchain: Toolchain) -> str:
         ("yosys", "-q", "models.ys"),
         saying="Reading the models of the cells…",
     )
-    left = json.loads((folder / "cells.json").read_bytes())["modules"][f"\\{MODULE}"]
+    left = json.loads((folder / "cells.json").read_bytes())["modules"][f"\\{_MODULE}"]
     if missing := [cell for cell in left["num_cells_by_type"] if not cell.startswith("$")]:
         raise ToolError(
             f"Yosys has no model of {' or '.join(missing)} on the {device.title}, so these gates "

@@ -7,7 +7,7 @@ from typing import Any
 
 from adaline_hdl.fpga.devices import PLACED_DEVICES, Device, device_named
 from adaline_hdl.fpga.flow import DoesNotFit, Measurement, measure, synthesise
-from adaline_hdl.fpga.gate_level import MODULE, GateCheck, check_gates
+from adaline_hdl.fpga.gate_level import GateCheck, check_gates
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.errors import InputError
@@ -120,15 +120,12 @@ def _measure(
         # Yosys would take very long to find out.
         if circuit.least_cells > device.logic_cells:
             raise DoesNotFit(device, "logic cells", circuit.least_cells, device.logic_cells)
-        gates, checked = circuit.gates(), None
-        design = Design.of(gates)
+        design, checked = Design.of(circuit.gates()), None
         # Before the long placement, in case it cannot be done.
         if check:
-            netlist, bench = (
-                synthesise(design, device, toolchain),
-                circuit.files(MODULE)[f"{MODULE}_tb.v"],
+            checked = check_gates(
+                synthesise(design, device, toolchain), circuit.bundle(), toolchain
             )
-            checked = check_gates(netlist, gates.signature, bench, toolchain)
         return measure(design, device, seeds=seeds, toolchain=toolchain), checked
     except DoesNotFit as error:
         remedy = circuit.remedy(error.resource, error.available / error.needed)

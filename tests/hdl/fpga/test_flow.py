@@ -1,5 +1,6 @@
 import itertools
 import json
+from dataclasses import replace
 
 import pytest
 from amaranth.hdl import Module
@@ -7,12 +8,13 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.fpga.devices import DEVICES, ICE40, PLACED_DEVICES, device_named
-from adaline_hdl.fpga.flow import DoesNotFit, Measurement, check_fit, measure
+from adaline_hdl.fpga.flow import DoesNotFit, Measurement, check_fit, measure, synthesise
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.report import Figures, read_report
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_hdl.fpga.untying import untied
 from adaline_model.errors import InputError
+from tests.support import TINY_LIBRARY
 
 
 class Copies(wiring.Component):
@@ -114,3 +116,50 @@ def test_the_median_is_never_flattering(rates, median):
 def test_an_unknown_device_gets_the_list():
     with pytest.raises(InputError, match="one of up5k, hx8k, ecp5"):
         device_named("hx1k")
+
+
+PRODUCTS = Design.of_verilog(
+    {
+        "products.v": """
+        module products (input clk, input [11:0] a, input [11:0] b, output reg [47:0] y);
+            always @(posedge clk) y <= {{12'd0, a} * b, {12'd0, a} * a};
+        endmodule"""
+    },
+    "products",
+)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("name", "multipliers", "untimed"),
+    [
+        ("up5k", 2, True),
+        ("hx8k", 0, False),
+        ("ecp5", 2, False),
+        ("gw1nr9", 2, True),
+        ("xc7", 2, False),
+    ],
+)
+def test_products_go_into_multipliers_where_there_are_any(name, multipliers, untimed):
+    measured = measure(PRODUCTS, DEVICES[name])
+    assert (measured.netlist.multipliers, measured.fmax_is_upper_bound) == (multipliers, untimed)
+
+
+@pytest.mark.long
+def test_with_too_few_multipliers_products_go_into_logic():
+    netlist = synthesise(PRODUCTS, replace(DEVICES["up5k"], multipliers=1), Toolchain())
+    assert netlist.multipliers == 0
+    assert netlist.cells["SB_LUT4"] > 200
+
+
+@pytest.mark.long
+def test_opensta_adds_up_the_delays_of_the_library():
+    source = """
+    module one_gate (input clk, input [1:0] a, output reg y);
+        reg [1:0] held;
+        always @(posedge clk) {y, held} <= {~&held, a};
+    endmodule"""
+    design = Design.of_verilog({"one_gate.v": source}, "one_gate")
+    figures = measure(design, device_named("asic", TINY_LIBRARY)).median
+    assert (figures.area_um2, figures.fmax_mhz) == (3 * 20 + 4, 2500)
+    assert str(figures.critical_path) == "from held to y, 0.4 ns of logic"

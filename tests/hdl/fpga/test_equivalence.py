@@ -1,0 +1,78 @@
+"""The printed Verilog against Amaranth's own netlist. These need ABC."""
+
+import pytest
+
+from adaline_hdl.export.axi_stream import wrap_core
+from adaline_hdl.export.printing.expressions import Expressions
+from adaline_hdl.export.printing.statements import Body
+from adaline_hdl.export.verilog import to_verilog
+from adaline_hdl.fpga.equivalence import prove_printed
+from adaline_hdl.system.bus_ports import Axi4LitePeripheral
+from adaline_hdl.tiny_tapeout.port import NarrowPort
+from adaline_model.errors import ToolError
+from adaline_sim.circuits.choice import load_circuit
+from tests.hdl.fpga.circuits import learning, saved
+from tests.support import adaline
+
+pytestmark = pytest.mark.long
+
+
+def trained(folder, *command):
+    adaline(*command, "--engine", "model", "--out", folder)
+    return load_circuit(folder)
+
+
+CIRCUITS = {
+    "parallel": lambda _: learning(16, weight_bits=12, rule="lms"),
+    "pipelined": lambda _: learning(32, weight_bits=8, rule="increment", stages=4),
+    "setting-ports": lambda _: learning(16, weight_bits=12).with_setting_ports(),
+    "folded": lambda _: learning(250, weight_bits=12, rule="gated", lanes=8, stages=3),
+    "quadratic": lambda _: learning(8, weight_bits=10, quadratic=True, lanes=4),
+    "constant": lambda _: learning(64, weight_bits=8, stages=3).constant(),
+    "bank": lambda folder: trained(folder, "run", "iris", "--multiclass", "--epochs", 5),
+    "network": lambda folder: trained(folder, "network", "iris", "--positive", "versicolor"),
+    "gaussian": lambda folder: trained(folder, "bayes", "iris"),
+}
+
+
+def proved(circuit):
+    return prove_printed(wrap_core(circuit.gates()), circuit.files()["adaline.v"], "adaline")
+
+
+@pytest.mark.parametrize("kind", CIRCUITS)
+def test_the_export_of_each_kind_is_its_design(kind, tmp_path):
+    assert proved(CIRCUITS[kind](tmp_path)) == "equivalent"
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [lambda core: Axi4LitePeripheral(core.peripheral(32)), lambda core: NarrowPort(core.gates())],
+    ids=["axi4-lite", "tiny-tapeout"],
+)
+def test_a_core_behind_other_ports_is_its_design(wrapped):
+    core = learning(16, weight_bits=8)
+    assert prove_printed(wrapped(core), to_verilog(wrapped(core), "top"), "top") == "equivalent"
+
+
+def plant(monkeypatch, printer, method, right, wrong):
+    sound = getattr(printer, method)
+    monkeypatch.setattr(printer, method, lambda *given: sound(*given).replace(right, wrong))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "circuit"),
+    [
+        ("$signed", "$unsigned", lambda: saved("gaussian")),
+        (" == ", " >= ", lambda: learning(16, weight_bits=12, rule="lms")),
+    ],
+    ids=["signedness", "comparison"],
+)
+def test_a_fault_in_the_printer_is_caught(monkeypatch, right, wrong, circuit):
+    plant(monkeypatch, Expressions, "formula", right, wrong)
+    assert proved(circuit()) == "differs"
+
+
+def test_a_wrong_clock_edge_is_not_overlooked(monkeypatch):
+    plant(monkeypatch, Body, "_edge", "posedge", "negedge")
+    with pytest.raises(ToolError, match="instead of the asserted 0"):
+        proved(learning(2, weight_bits=3))
