@@ -15,6 +15,7 @@ from adaline_model.errors import ToolError
 Equivalence = Literal["equivalent", "differs", "undecided"]
 
 # Nothing is optimised before each x is 0, so neither side gets to choose a value that suits it.
+# Only products are narrowed, for Yosys's `wreduce` loses the sign of Amaranth's `word_select`.
 # AIGER knows no clocks, so every register must take the rising edge of the one clock.
 _MITER = """read_rtlil reference.il
 read_verilog printed.v
@@ -22,7 +23,7 @@ miter -equiv reference {name} miter
 hierarchy -top miter
 proc -norom; flatten; memory_collect; memory_map
 setundef -zero -undriven -init
-opt_expr; wreduce; opt_clean
+opt_expr; wreduce t:$mul; opt_clean
 techmap; dffunmap; setundef -zero -undriven -init; aigmap; opt_clean
 select -assert-count 0 t:$_DFF* i:*clk %a %co1:+$_DFF_P_[C] %d
 write_aiger -zinit miter.aig
