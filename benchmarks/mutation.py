@@ -6,19 +6,17 @@ the core or finds traffic that can. One that is not decided counts as a change o
 
 import argparse
 import os
-import re
 import sys
 import tempfile
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from adaline_hdl import tools
 from adaline_hdl.export.axi_stream import wrap_core
 from adaline_hdl.export.verilog import to_verilog
+from adaline_hdl.fpga.equivalence import decide, find_abc
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.element import Element
-from adaline_model.errors import ToolError
 from adaline_model.parameters import Choices
 from adaline_sim.benches import simulators
 from adaline_sim.benches.job import BenchJob, Options, Outcome, Rtl
@@ -146,19 +144,7 @@ def check_equivalence(folder, number):
         "opt_clean; write_aiger -zinit miter.aig",
     )
     # Induction over four clocks settles in a moment most of what `dprove` alone cannot.
-    command = [find_abc(), "-c", "read_aiger miter.aig; scorr -F 4; dprove"]
-    try:
-        printed = tools.run_tool(command, cwd=folder, timeout=SECONDS_FOR_A_PROOF).stdout
-    except ToolError:
-        return "undecided"
-    if re.search("Networks are equivalent|^UNSATISFIABLE", printed, re.MULTILINE):
-        return "equivalent"
-    return "differs" if re.search("are not equivalent|was asserted", printed, re.I) else "undecided"
-
-
-def find_abc():
-    fix = "install ABC: apt install berkeley-abc, or any native Yosys, which has yosys-abc"
-    return tools.require_tool("berkeley-abc", "yosys-abc", fix=fix)
+    return decide(folder / "miter.aig", SECONDS_FOR_A_PROOF, clocks=4)
 
 
 def measure(name, folder, count, seed):

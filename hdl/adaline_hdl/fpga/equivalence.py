@@ -56,9 +56,7 @@ def decide(miter: Path, seconds: int, *, clocks: int = 1) -> Equivalence:
 
     It first merges the signals that induction over so many `clocks` shows to be equal.
     """
-    fix = "install ABC: apt install berkeley-abc, or any native Yosys, which has yosys-abc"
-    abc = require_tool("berkeley-abc", "yosys-abc", fix=fix)
-    script = f"read_aiger {miter.name}; scorr -F {clocks}; dprove"
+    abc, script = find_abc(), f"read_aiger {miter.name}; scorr -F {clocks}; dprove"
     try:
         printed = run_tool([abc, "-c", script], cwd=miter.parent, timeout=seconds).stdout
     except ToolError:
@@ -66,3 +64,8 @@ def decide(miter: Path, seconds: int, *, clocks: int = 1) -> Equivalence:
     if re.search("Networks are equivalent|^UNSATISFIABLE", printed, re.MULTILINE):
         return "equivalent"
     return "differs" if re.search("are not equivalent|was asserted", printed, re.I) else "undecided"
+
+
+def find_abc() -> str:
+    fix = "install ABC: apt install berkeley-abc, or any native Yosys, which has yosys-abc"
+    return require_tool("berkeley-abc", "yosys-abc", fix=fix)

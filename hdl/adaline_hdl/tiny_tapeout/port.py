@@ -17,18 +17,15 @@ class NarrowPort(wiring.Component):
     stored: `uo_out` shows the byte of it that `ui_in` numbers.
     """
 
-    clk: In(1)
-    rst_n: In(1)
-    ena: In(1)
-    ui_in: In(8)
-    uo_out: Out(8)
-    uio_in: In(8)
-    uio_out: Out(8)
-    uio_oe: Out(8)
-
     def __init__(self, component: wiring.Component) -> None:
         self._component = component
-        super().__init__()
+        super().__init__(
+            {
+                **dict.fromkeys(("clk", "rst_n", "ena"), In(1)),
+                **dict.fromkeys(("ui_in", "uio_in"), In(8)),
+                **dict.fromkeys(("uo_out", "uio_out", "uio_oe"), Out(8)),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

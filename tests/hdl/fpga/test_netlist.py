@@ -80,9 +80,13 @@ def test_block_ram_passes_the_bench():
 
 
 @long
-def test_a_cell_with_no_model_is_named():
-    with pytest.raises(ToolError, match="no model of MULT18X18D on the ECP5"):
-        checked(saved("gaussian"), netlist_of(saved("gaussian"), "ecp5"))
+@pytest.mark.parametrize(
+    ("device", "cell"), [("ecp5", "DP16KD"), ("gw1nr9", "S?D?PX?9?B"), ("xc7", "RAMB18E1")]
+)
+def test_a_cell_with_no_model_is_named(device, cell):
+    circuit = learning(1024, rule="increment", weight_bits=8, lanes=1).zeroed()
+    with pytest.raises(ToolError, match=f"no model of {cell}"):
+        checked(circuit, netlist_of(circuit, device))
 
 
 @long
