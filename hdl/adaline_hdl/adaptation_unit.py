@@ -1,83 +1,79 @@
 """The adaptation unit: chooses the step δ, and moves a weight by it."""
 
-from amaranth.hdl import Cat, Const, Elaboratable, Module, Mux, Signal, Value, signed
-from amaranth.lib import data
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value, signed
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.arithmetic import add_or_subtract, saturated
-from adaline_hdl.pipeline import delayed
+from adaline_hdl.pipeline import delayed, named
+from adaline_hdl.ports import move_shape, step_layout, summed_layout
+from adaline_hdl.terms import Term
 from adaline_model.parameters import Geometry, Rule, Settings
 
 
-class AdaptationUnit(Elaboratable):
-    """Chooses δ from a pattern's sum, its label, and whether the limiter `recognised` it.
+class AdaptationUnit(wiring.Component):
+    """Chooses `delta` and the `step` for a `summed` pattern, given if the limiter `recognised` it.
 
-    `update` is high when δ ≠ 0, and `move` then is δ, cut to what a weight can travel. The
-    latency is the sum of `registers`, which lie after the error and after the step.
-    `settings` is a `Settings` to build in, or a view of `settings_layout` that goes with the sum.
+    The latency is the sum of `registers`, which lie after the error and after the step.
+    `settings` are built in; with None, they come with the sum.
     """
 
     def __init__(
-        self,
-        geometry: Geometry,
-        settings: Settings | data.View,
-        *,
-        total: Value,
-        label: Value,
-        train: Value,
-        recognised: Value,
-        registers: tuple[int, int] = (0, 0),
+        self, geometry: Geometry, settings: Settings | None, registers: tuple[int, int]
     ) -> None:
-        self._m = m = Module()
-        self._error_cycles, step_cycles = registers
-        train = delayed(m, train, self._error_cycles, "train")
-        due = delayed(m, ~recognised, self._error_cycles, "unrecognised")
+        self._settings, (self._error_cycles, self._step_cycles) = settings, registers
+        super().__init__(
+            {
+                "summed": In(summed_layout(geometry, with_settings=settings is None)),
+                "recognised": In(1),
+                "step": Out(step_layout(move_shape(geometry, settings))),
+                "delta": Out(signed(geometry.delta_bits)),
+            }
+        )
 
-        if isinstance(settings, Settings):
-            step = Const(1)
-            if settings.rule is not Rule.INCREMENT:
-                q = self._fixed_quotient(total, label, settings)
-                step, due = (q, q.any()) if settings.rule is Rule.LMS else (_at_least_one(q), due)
-        else:
-            q = self._variable_quotient(total, label, settings)
-            rule = delayed(m, settings.rule, self._error_cycles, "rule")
+    def elaborate(self, platform: object) -> Module:
+        m, summed, settings = Module(), self.summed, self._settings
+        early, late = self._error_cycles, self._step_cycles
+        train = delayed(m, summed.train & ~summed.misframed, early, "train")
+        due = delayed(m, ~self.recognised, early, "unrecognised")
+
+        if settings is None:
+            q = self._variable_quotient(m)
+            rule = delayed(m, summed.settings.rule, early, "rule")
             is_lms = rule == Rule.LMS.code
             step = Mux(is_lms, q, Mux(rule == Rule.GATED.code, _at_least_one(q), 1))
             due = Mux(is_lms, q.any(), due)
+        elif settings.rule is Rule.INCREMENT:
+            step = Const(1)
+        else:
+            rounded_target = Const(settings.target + 2**settings.shift // 2)
+            q = self._error(m, rounded_target).shift_right(settings.shift)
+            step, due = (q, q.any()) if settings.rule is Rule.LMS else (_at_least_one(q), due)
 
-        self.update = delayed(m, self._named(train & due, "update"), step_cycles, "update")
-        self.move = step
-        if not isinstance(step, Const):
-            step = self._named(step, "step")
-            move = self._named(saturated(step, geometry.weight_bits + 1), "move")
-            self.move = delayed(m, move, step_cycles, "move")
-            step = delayed(m, step, step_cycles, "step")
-        self.delta = Signal(signed(geometry.delta_bits))
-        m.d.comb += self.delta.eq(Mux(self.update, step, 0))
+        if len(self.step.move):
+            step = named(m, step, "step")
+            move = named(m, saturated(step, len(self.step.move)), "move")
+            m.d.comb += self.step.move.eq(delayed(m, move, late, "move"))
+        m.d.comb += [
+            self.step.update.eq(delayed(m, named(m, train & due, "update"), late, "update")),
+            self.step.label.eq(delayed(m, summed.label, early + late, "label")),
+            self.delta.eq(Mux(self.step.update, delayed(m, step, late, "step"), 0)),
+        ]
+        return m
 
-    def elaborate(self, platform: object) -> Module:
-        return self._m
-
-    def _named(self, value: Value, name: str) -> Signal:
-        signal = Signal(value.shape(), name=name)
-        self._m.d.comb += signal.eq(value)
-        return signal
-
-    def _error(self, target: Value, total: Value, label: Value) -> Value:
+    def _error(self, m: Module, target: Value) -> Value:
         """`target` less the margin."""
+        total, label = self.summed.sum, self.summed.label
         width = max(len(target), len(total) - 1) + 2
-        error = self._named(add_or_subtract(target, total, label, width), "error")
-        return delayed(self._m, error, self._error_cycles, "error")
+        error = named(m, add_or_subtract(target, total, label, width), "error")
+        return delayed(m, error, self._error_cycles, "error")
 
-    def _fixed_quotient(self, total: Value, label: Value, settings: Settings) -> Value:
-        rounded_target = Const(settings.target + 2**settings.shift // 2)
-        return self._error(rounded_target, total, label).shift_right(settings.shift)
-
-    def _variable_quotient(self, total: Value, label: Value, settings: data.View) -> Value:
-        error = self._error(settings.target, total, label)
-        shift = delayed(self._m, settings.shift, self._error_cycles, "shift")
+    def _variable_quotient(self, m: Module) -> Value:
+        error = self._error(m, self.summed.settings.target)
+        shift = delayed(m, self.summed.settings.shift, self._error_cycles, "shift")
         # The last bit shifted out is worth a half, so adding it back rounds.
-        halves = self._named(error.shift_left(1) >> shift, "halves")
-        return self._named((halves.shift_right(1) + halves[0])[: len(error)].as_signed(), "q")
+        halves = named(m, error.shift_left(1) >> shift, "halves")
+        return named(m, (halves.shift_right(1) + halves[0])[: len(error)].as_signed(), "q")
 
 
 def _at_least_one(q: Value) -> Value:
@@ -91,17 +87,22 @@ def adapt(
     *,
     weight: Value,
     update: Value,
-    move: Value,
-    down: Value,
+    gain: Term,
     write: Value,
     value: Value,
 ) -> None:
-    """On `write`, `register` takes `value`. On `update` it takes `weight` plus `move`, or minus it
-    while `down` is high, stopping at the limits. The two may coincide only while `move` is 0.
+    """On `update`, `register` takes `weight` plus `gain`, stopping at the limits of its width.
+
+    On `write` it takes `value`. The two may coincide only while the gain is 0.
+
+    Comparing the sum with both limits would cost two more carry chains. So the weight is counted
+    from its lowest value, which only inverts its top bit. Every legal sum then fits the width, and
+    the two bits above say if it fell outside, and on which side. Too high, all bits are forced
+    to 1, and too low to 0. Inverting the top bit again gives the weight.
     """
     raised = Cat(weight[:-1], ~weight[-1])
     moved = Signal(signed(len(weight) + 2), name=f"{register.name}_moved")
-    m.d.comb += moved.eq(add_or_subtract(raised, move, down, len(moved)))
+    m.d.comb += moved.eq(add_or_subtract(raised, *gain, len(moved)))
     outside, too_low = overflow(moved)
     capped = (moved | outside.as_signed())[: len(weight)]
     with m.If(write):

@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 
 from amaranth.hdl import Module, Signal
-from amaranth.lib import wiring
+from amaranth.lib import data, wiring
 
+from adaline_hdl.decision import Decision
 from adaline_hdl.folded import FoldedSequencer
 from adaline_hdl.parallel import ParallelSequencer
+from adaline_hdl.pipeline import spread
 from adaline_hdl.ports import core_signature, result_layout
 from adaline_hdl.result_queue import ResultQueue
+from adaline_hdl.summing_node import tree_levels
 from adaline_model.parameters import Geometry, Settings
 
 
@@ -24,6 +27,9 @@ class Core(wiring.Component):
     which default to zero.
     """
 
+    # Clocks that `_guided` takes.
+    wait = 0
+
     def __init__(
         self,
         geometry: Geometry,
@@ -36,12 +42,30 @@ class Core(wiring.Component):
         self.geometry = geometry
         self.settings = settings
         self.initial_weights = geometry.checked_weights(weights)
-        super().__init__(core_signature(geometry, with_settings=settings is None))
+        super().__init__(self._ports())
+
+    def _ports(self) -> dict[str, wiring.Member]:
+        return dict(core_signature(self.geometry, with_settings=self.settings is None).members)
+
+    def _guided(self, m: Module, summed: data.View) -> data.View:
+        """What the decision is taken on."""
+        return summed
 
     def elaborate(self, platform: object) -> Module:
         m, geometry = Module(), self.geometry
         kind = FoldedSequencer if geometry.folded else ParallelSequencer
-        m.submodules.sequencer = sequencer = kind(geometry, self.settings, self.initial_weights)
+        levels = tree_levels(geometry.lanes if geometry.folded else geometry.weight_count)
+        *in_tree, after_error, after_step = spread(geometry.stages, levels + 2)
+        m.submodules.sequencer = sequencer = kind(
+            geometry,
+            self.settings,
+            self.initial_weights,
+            in_tree=in_tree,
+            deciding=self.wait + after_error + after_step,
+        )
+        m.submodules.decision = decision = Decision(
+            geometry, self.settings, (after_error, after_step)
+        )
         # Just deep enough that patterns never wait while results are taken at once.
         depth = 1 + -(-sequencer.latency // geometry.folds)
         m.submodules.result_queue = queue = ResultQueue(result_layout(geometry), depth)
@@ -54,8 +78,10 @@ class Core(wiring.Component):
             self.i.ready.eq(sequencer.ready & (sequencer.partway | queue.room & ~waiting)),
             sequencer.beat.eq(self.i.payload),
             sequencer.accept.eq(self.i.valid & self.i.ready),
+            decision.summed.eq(self._guided(m, sequencer.summed)),
+            sequencer.step.eq(decision.step),
             queue.reserve.eq(sequencer.accept & ~sequencer.partway),
-            queue.result.eq(sequencer.result),
+            queue.result.eq(decision.result),
             queue.push.eq(sequencer.decided),
             self.access.ready.eq(~(waiting | self.reply.valid | sequencer.restoring)),
             sequencer.request.eq(request),

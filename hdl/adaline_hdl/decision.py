@@ -1,55 +1,49 @@
 """From a finished sum to a result: the limiter and the adaptation unit side by side."""
 
-from amaranth.hdl import Cat, Elaboratable, Module, Mux, Signal, Value
-from amaranth.lib import data
+from amaranth.hdl import Cat, Module, Mux, unsigned
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.adaptation_unit import AdaptationUnit
 from adaline_hdl.limiter import Limiter
 from adaline_hdl.pipeline import delayed
-from adaline_hdl.ports import result_layout
+from adaline_hdl.ports import move_shape, result_layout, step_layout, summed_layout
 from adaline_model.parameters import Geometry, Settings
 
 
-class Decision(Elaboratable):
-    """Gives `result`, `update` and `move` after the adaptation unit's `registers`.
-
-    `beat` is the pattern's last beat, delayed to go with `total`. It carries the settings unless
-    they are built in.
-    """
+class Decision(wiring.Component):
+    """Gives the `result` and `step` of a `summed` pattern, after the adaptation's `registers`."""
 
     def __init__(
-        self,
-        geometry: Geometry,
-        settings: Settings | None,
-        *,
-        total: Value,
-        beat: data.View,
-        misframed: Value,
-        registers: tuple[int, int],
+        self, geometry: Geometry, settings: Settings | None, registers: tuple[int, int]
     ) -> None:
-        self._m = m = Module()
-        chosen = settings or beat.settings
-        m.submodules.limiter = limiter = Limiter(total, chosen.dead_zone)
-        m.submodules.adaptation_unit = unit = AdaptationUnit(
-            geometry,
-            chosen,
-            total=total,
-            label=beat.label,
-            train=beat.train & ~misframed,
-            recognised=Mux(beat.label, limiter.above, limiter.below),
-            registers=registers,
+        self._geometry, self._settings, self._registers = geometry, settings, registers
+        super().__init__(
+            {
+                "summed": In(summed_layout(geometry, with_settings=settings is None)),
+                "result": Out(result_layout(geometry)),
+                "step": Out(step_layout(move_shape(geometry, settings))),
+            }
         )
-        self.update, self.move = unit.update, unit.move
-        self.result = Signal(result_layout(geometry))
-        latency, verdict = sum(registers), limiter.verdict
-        if geometry.answers_by_sign:
-            verdict = Mux(beat.train, verdict, Cat(total.any(), total[-1]).as_signed())
-        m.d.comb += [
-            self.result.sum.eq(delayed(m, total, latency, "sum")),
-            self.result.verdict.eq(delayed(m, verdict, latency, "verdict")),
-            self.result.delta.eq(unit.delta),
-            self.result.misframed.eq(delayed(m, misframed, latency, "misframed")),
-        ]
 
     def elaborate(self, platform: object) -> Module:
-        return self._m
+        m, geometry, settings, summed = Module(), self._geometry, self._settings, self.summed
+        dead_zone = settings.dead_zone if settings else unsigned(geometry.level_bits)
+        m.submodules.limiter = limiter = Limiter(geometry.sum_bits, dead_zone)
+        m.submodules.adaptation_unit = unit = AdaptationUnit(geometry, settings, self._registers)
+        if not settings:
+            m.d.comb += limiter.dead_zone.eq(summed.settings.dead_zone)
+        latency, verdict = sum(self._registers), limiter.verdict
+        if geometry.answers_by_sign:
+            verdict = Mux(summed.train, verdict, Cat(summed.sum.any(), summed.sum[-1]).as_signed())
+        m.d.comb += [
+            limiter.total.eq(summed.sum),
+            unit.summed.eq(summed),
+            unit.recognised.eq(Mux(summed.label, limiter.above, limiter.below)),
+            self.step.eq(unit.step),
+            self.result.sum.eq(delayed(m, summed.sum, latency, "sum")),
+            self.result.verdict.eq(delayed(m, verdict, latency, "verdict")),
+            self.result.delta.eq(unit.delta),
+            self.result.misframed.eq(delayed(m, summed.misframed, latency, "misframed")),
+        ]
+        return m

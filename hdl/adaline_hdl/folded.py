@@ -1,15 +1,13 @@
 """A pattern in several clocks, with the weights in block RAM."""
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value, signed
-from amaranth.lib import data
+from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib.memory import Memory
 
-from adaline_hdl.arithmetic import add_or_subtract
-from adaline_hdl.decision import Decision
-from adaline_hdl.pipeline import delayed, spread
+from adaline_hdl.folding import BeatCounter, FoldCounter, Unroller, accumulate
+from adaline_hdl.pipeline import delayed, named
+from adaline_hdl.ports import move_of
 from adaline_hdl.sequencer import Sequencer
-from adaline_hdl.summing_node import SummingNode, tree_levels
-from adaline_hdl.terms import weighted, with_products
+from adaline_hdl.terms import term_gates
 from adaline_hdl.weight_memory import WeightMemory
 from adaline_hdl.weight_store import RegisterStore
 
@@ -24,119 +22,85 @@ class FoldedSequencer(Sequencer):
 
     @property
     def latency(self) -> int:
-        return self.geometry.stages + 3
+        return self.stages + 3
 
     def elaborate(self, platform: object) -> Module:
-        m, geometry = Module(), self.geometry
+        m, geometry, kind = Module(), self.geometry, term_gates(self.geometry)
+        move, whole = move_of(self.step), geometry.term_kind.takes_whole_patterns
         m.submodules.threshold_weight = threshold = RegisterStore(
-            geometry.weight_bits, self.initial[:1]
+            geometry, self.initial[:1], move.shape()
         )
-        m.submodules.weight_memory = memory = WeightMemory(geometry, self.initial[1:])
-
-        fold = Signal(range(geometry.folds))
-        at_end = Signal()
-        m.d.comb += [memory.address.eq(fold), at_end.eq(fold == geometry.folds - 1)]
-        unrolling = Signal()
-        if geometry.quadratic:
-            feed, last, misframed = unrolling, at_end, Const(0)
-            beat, x = self._unroll_products(m, unrolling, fold, at_end)
-        else:
-            feed, last, misframed = self.accept, self.beat.last, self._check_framing(m, at_end)
-            beat, x = self.beat, self.beat.x
-            m.d.comb += self.partway.eq(fold != 0)
-        with m.If(feed):
-            m.d.sync += fold.eq(Mux(last, 0, fold + ~at_end))
-
-        *in_tree, after_error, after_step = spread(geometry.stages, tree_levels(geometry.lanes) + 2)
-        m.submodules.summing_node = node = SummingNode(
-            weighted(memory.weights, delayed(m, x, 1, "x")), registers=in_tree
+        m.submodules.weight_memory = memory = WeightMemory(geometry, self.initial[1:], move.shape())
+        m.submodules.counter = counter = (Unroller if whole else BeatCounter)(
+            self.beat.shape(), geometry.folds
         )
-        summed = 1 + node.latency
-        misframed = delayed(m, last & misframed, summed, "misframed")
+        m.d.comb += [counter.beat.eq(self.beat), counter.accept.eq(self.accept)]
+
+        factors = kind.factors(counter.current.x)
+        if whole:
+            padded = Signal(geometry.folds * len(memory.factors), name="factors")
+            m.d.comb += padded.eq(factors)
+            factors = padded.word_select(counter.fold, len(memory.factors))
+        terms = kind.weighted(memory.weights, delayed(m, factors, 1, "x"))
         total = Signal(signed(geometry.sum_bits), reset_less=True)
-        so_far = Mux(delayed(m, fold == 0, summed, "first"), threshold.weights[0], total)
-        with m.If(delayed(m, feed, summed, "feeding")):
-            m.d.sync += total.eq(
-                Mux(misframed, 0, add_or_subtract(so_far, *node.total, len(total)))
-            )
+        accumulate(m, total, threshold.weights[0], terms, counter, lag=1, registers=self.in_tree)
 
-        m.submodules.decision = decision = Decision(
-            geometry,
-            self.settings,
-            total=total,
-            beat=delayed(m, beat, summed + 1, "last_beat"),
-            misframed=delayed(m, misframed, 1, "was_misframed"),
-            registers=(after_error, after_step),
-        )
         # One bit for each clock between a pattern's last fold and its decision.
         finishing = Signal(self.latency - 1)
-        m.d.sync += finishing.eq(Cat(feed & last, finishing))
-        update = Signal()
-        m.d.comb += [self.decided.eq(finishing[-1]), update.eq(self.decided & decision.update)]
+        ends = counter.feeds & counter.last
+        m.d.sync += finishing.eq(Cat(ends, finishing))
+        summed = sum(self.in_tree) + 2
+        self.give(
+            m,
+            delayed(m, counter.current, summed, "last_beat"),
+            valid=finishing[summed - 1],
+            sum=total,
+            misframed=delayed(m, counter.misframed, summed, "misframed"),
+        )
 
         # Nothing follows a training pattern until it is decided, so it is the last one inside.
         training = Signal()
-        label = Signal(reset_less=True)
-        with m.If(feed & last):
-            m.d.sync += [training.eq(beat.train), label.eq(beat.label)]
+        with m.If(ends):
+            m.d.sync += training.eq(counter.current.train)
         with m.Elif(~finishing[:-1].any()):
             m.d.sync += training.eq(0)
 
         # An access passes the weights beside its own through the adders, unmoved.
-        move = Signal(decision.move.shape(), reset_less=True)
+        label = Signal(reset_less=True)
+        held = Signal(move.shape(), name="move", reset_less=True)
         with m.If(self.decided | self.serve):
-            m.d.sync += move.eq(Mux(self.serve, 0, decision.move))
-        kept = self._keep_pattern(m, feed, fold, x, memory.sweep_address)
-        down = Signal(geometry.lanes)
-        m.d.comb += down.eq(Mux(label, ~kept, kept))
-        memory.connect(sweep=update, move=move, down=down, serve=self.serve, request=self.request)
-        threshold.connect(
-            update=delayed(m, update, 1, "updating", reset=True),
-            move=move,
-            down=~label,
-            serve=memory.done,
-            request=self.request,
-        )
+            m.d.sync += Cat(label, held).eq(Mux(self.serve, 0, Cat(self.step.label, move)))
+        update = named(m, self.decided & self.step.update, "update")
+        for store, updating, serve in (
+            (memory, update, self.serve),
+            (threshold, delayed(m, update, 1, "updating", reset=True), memory.done),
+        ):
+            m.d.comb += store.step.eq(Cat(updating, label, held))
+            m.d.comb += [store.serve.eq(serve), store.request.eq(self.request)]
 
         m.d.comb += [
-            self.ready.eq(~(memory.busy | training | unrolling)),
-            self.result.eq(decision.result),
-            self.empty.eq(~(memory.busy | self.partway | unrolling | finishing.any())),
+            memory.address.eq(counter.fold),
+            memory.factors.eq(self._kept(m, counter, factors, memory.sweep_address)),
+            self.decided.eq(finishing[-1]),
+            self.partway.eq(counter.partway),
+            self.ready.eq(~(memory.busy | training | counter.busy)),
+            self.empty.eq(~(memory.busy | counter.partway | counter.busy | finishing.any())),
             self.restoring.eq(memory.restoring),
             self.value.eq(memory.value | threshold.value),
             self.done.eq(memory.done),
         ]
         return m
 
-    def _check_framing(self, m: Module, at_end: Value) -> Value:
-        """High if the pattern would be too short or too long, were this its last beat."""
-        overrun = Signal()
-        with m.If(self.accept):
-            m.d.sync += overrun.eq(at_end & ~self.beat.last)
-        return overrun | ~at_end
-
-    def _unroll_products(
-        self, m: Module, unrolling: Signal, fold: Value, at_end: Value
-    ) -> tuple[data.View, Value]:
-        """Hold a pattern while its terms go by; return it, and the terms of this fold."""
-        held = Signal(self.beat.shape(), name="held", reset_less=True)
-        with m.If(~unrolling):
-            m.d.sync += held.eq(self.beat)
-        m.d.sync += unrolling.eq(Mux(unrolling, ~at_end, self.accept))
-        terms = Signal(self.geometry.folds * self.geometry.lanes)
-        m.d.comb += terms.eq(with_products(held.x))
-        return held, terms.word_select(fold, self.geometry.lanes)
-
-    def _keep_pattern(self, m: Module, feed: Value, fold: Value, x: Value, address: Value) -> Value:
+    def _kept(self, m: Module, counter: FoldCounter, factors: Value, address: Value) -> Value:
         """Store each fold; return the one that `address` named in the previous clock."""
         m.submodules.pattern_memory = memory = Memory(
-            shape=len(x), depth=self.geometry.folds, init=[], attrs={"no_rw_check": 1}
+            shape=len(factors), depth=counter.folds, init=[], attrs={"no_rw_check": 1}
         )
         read, write = memory.read_port(), memory.write_port()
         m.d.comb += [
-            write.en.eq(feed),
-            write.addr.eq(fold),
-            write.data.eq(x),
+            write.en.eq(counter.feeds),
+            write.addr.eq(counter.fold),
+            write.data.eq(factors),
             read.addr.eq(address),
         ]
         return read.data

@@ -1,13 +1,20 @@
-"""Placing pipeline registers."""
+"""Placing wires and pipeline registers."""
 
 from typing import Any
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Const, Module, Signal, Value
+
+
+def named(m: Module, value: Value, name: str) -> Signal:
+    """`value` on a wire of its own, worked out once however often it is read."""
+    signal = Signal(value.shape(), name=name)
+    m.d.comb += signal.eq(value)
+    return signal
 
 
 def delayed(m: Module, value: Any, cycles: int, name: str, *, reset: bool = False) -> Any:
     """`value` as it was `cycles` clocks ago. Only flags that qualify data need a `reset`."""
-    for cycle in range(cycles):
+    for cycle in range(0 if isinstance(value, Const) else cycles):
         register = Signal(value.shape(), name=f"{name}_{cycle + 1}", reset_less=not reset)
         m.d.sync += register.eq(value)
         value = register

@@ -1,10 +1,10 @@
-"""What travels on the core's four streams. docs/ports.md gives the rules."""
+"""What travels on the core's four streams (see docs/ports.md), and between its blocks."""
 
-from amaranth.hdl import Shape, signed
+from amaranth.hdl import Const, Shape, Value, signed, unsigned
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from adaline_model.parameters import Geometry
+from adaline_model.parameters import Geometry, Rule, Settings
 
 # +1 is 0b01, −1 is 0b11 and unidentified is 0b00.
 VERDICT: Shape = signed(2)
@@ -18,10 +18,35 @@ def settings_layout(geometry: Geometry) -> data.StructLayout:
 
 def beat_layout(geometry: Geometry, *, with_settings: bool) -> data.StructLayout:
     """One beat of a pattern. Everything but `x` is read with the last beat."""
-    fields = {"x": geometry.beat_bits, "last": 1, "label": 1, "train": 1}
-    if with_settings:
-        return data.StructLayout({**fields, "settings": settings_layout(geometry)})
-    return data.StructLayout(fields)
+    return data.StructLayout(
+        {"x": geometry.beat_bits, "last": 1, **_lesson(geometry, with_settings)}
+    )
+
+
+def _lesson(geometry: Geometry, with_settings: bool) -> dict[str, object]:
+    settings = {"settings": settings_layout(geometry)} if with_settings else {}
+    return {"label": 1, "train": 1, **settings}
+
+
+def summed_layout(geometry: Geometry, *, with_settings: bool) -> data.StructLayout:
+    """While `valid`, a pattern's sum, and what came with its last beat."""
+    fields = {"valid": 1, "sum": signed(geometry.sum_bits), "misframed": 1}
+    return data.StructLayout({**fields, **_lesson(geometry, with_settings)})
+
+
+def step_layout(move: Shape) -> data.StructLayout:
+    """If `update`, the weights adapt by `move` towards the class `label`."""
+    return data.StructLayout({"update": 1, "label": 1, "move": move})
+
+
+def move_shape(geometry: Geometry, settings: Settings | None) -> Shape:
+    """Holds δ, cut to what a weight can travel. A move that is always 1 needs no bits."""
+    counts = settings and settings.rule is Rule.INCREMENT
+    return unsigned(0) if counts else signed(geometry.weight_bits + 1)
+
+
+def move_of(step: data.View) -> Value:
+    return step.move if len(step.move) else Const(1)
 
 
 def result_layout(geometry: Geometry) -> data.StructLayout:

@@ -1,36 +1,47 @@
-"""What the core's streams ask of either way of stepping patterns through the datapath."""
+"""What the core asks of either way of stepping patterns through the weights."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
 
-from amaranth.hdl import signed
-from amaranth.lib import wiring
+from amaranth.hdl import Module, Value, signed
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from adaline_hdl.ports import access_layout, beat_layout, result_layout
+from adaline_hdl.ports import access_layout, beat_layout, move_shape, step_layout, summed_layout
 from adaline_model.parameters import Geometry, Settings
 
 
 class Sequencer(wiring.Component):
-    """Takes `beat` while `accept` is high, and gives a `result` with each pulse of `decided`.
+    """Keeps the weights, sums patterns with them, and adapts them as it is told.
 
-    It never waits for a result to be taken. `accept` may be high only while `ready` is; `partway`
-    is high between the beats of a pattern. `serve` may be high only while the sequencer is
-    `empty`, and carries out `request`, which must hold until `done` comes with the old `value`.
-    `restoring` is high while the initial weights are being written after reset.
+    It takes `beat` while `accept` is high, which needs `ready`; `partway` is high between the
+    beats of a pattern. The summing node has the registers `in_tree`. What to do about a `summed`
+    pattern must be on `step` exactly `deciding` clocks later, and is taken if `decided` is high.
+
+    `serve` may be high only while the sequencer is `empty`, and carries out `request`, which must
+    hold until `done` comes with the old `value`. `restoring` is high while the initial weights are
+    being written after reset.
     """
 
     def __init__(
-        self, geometry: Geometry, settings: Settings | None, initial: Sequence[int]
+        self,
+        geometry: Geometry,
+        settings: Settings | None,
+        initial: Sequence[int],
+        *,
+        in_tree: Sequence[int],
+        deciding: int,
     ) -> None:
-        self.geometry, self.settings, self.initial = geometry, settings, initial
+        self.geometry, self.initial, self.in_tree = geometry, initial, in_tree
+        self.stages = sum(in_tree) + deciding
         super().__init__(
             {
                 "beat": In(beat_layout(geometry, with_settings=settings is None)),
                 "accept": In(1),
                 "ready": Out(1),
                 "partway": Out(1),
-                "result": Out(result_layout(geometry)),
+                "summed": Out(summed_layout(geometry, with_settings=settings is None)),
+                "step": In(step_layout(move_shape(geometry, settings))),
                 "decided": Out(1),
                 "empty": Out(1),
                 "restoring": Out(1),
@@ -45,3 +56,8 @@ class Sequencer(wiring.Component):
     @abstractmethod
     def latency(self) -> int:
         """Clocks from a pattern's last fold to the first in which its result can be offered."""
+
+    def give(self, m: Module, last_beat: data.View, **fields: Value) -> None:
+        """Drive `summed` from `fields`, and the rest of it from the pattern's `last_beat`."""
+        for name in self.summed.shape().members:
+            m.d.comb += self.summed[name].eq(fields[name] if name in fields else last_beat[name])

@@ -1,9 +1,11 @@
-"""Forming the terms that a summing node adds."""
+"""The kinds of term in gates. A new kind is a class here, and one in `adaline_model.terms`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from amaranth.hdl import Cat, Const, Value
+
+from adaline_model.parameters import Geometry
 
 PLUS: Value = Const(0, 1)
 MINUS: Value = Const(1, 1)
@@ -16,11 +18,36 @@ class Term(NamedTuple):
     negate: Value = PLUS
 
 
-def weighted(weights: Sequence[Value], x: Value) -> list[Term]:
-    """wᵢ·xᵢ for ±1 inputs: a low bit stands for −1."""
-    return [Term(weight, ~bit) for weight, bit in zip(weights, x, strict=True)]
+class SignGates:
+    """Each weight multiplies one ±1 input, its factor, in which a low bit stands for −1.
+
+    Factors travel side by side, `factor_bits` each. The threshold input is never among them.
+    """
+
+    factor_bits = 1
+
+    def factors(self, x: Value) -> Value:
+        return x
+
+    def weighted(self, weights: Sequence[Value], factors: Value) -> list[Term]:
+        """wᵢ·xᵢ, for the summing node."""
+        return [Term(weight, ~bit) for weight, bit in zip(weights, factors, strict=True)]
+
+    def gains(self, move: Value, label: Value, factors: Value) -> list[Term]:
+        """δ·t·xᵢ, which an update adds to each weight."""
+        return [Term(move, bit ^ label) for bit in factors]
 
 
-def with_products(x: Value) -> Value:
-    """x₁…xₙ, then x₁x₂, x₁x₃, …, x₂x₃, …: two ±1 signals multiply to +1 when they are equal."""
-    return Cat(x, *(~(x[i + 1 :] ^ x[i].replicate(len(x) - i - 1)) for i in range(len(x) - 1)))
+class ProductGates(SignGates):
+    """The quadratic summer's: x₁…xₙ, then x₁x₂, x₁x₃, …, x₂x₃, …"""
+
+    def factors(self, x: Value) -> Value:
+        """Two ±1 signals multiply to +1 when they are equal."""
+        return Cat(x, *(~(x[i + 1 :] ^ x[i].replicate(len(x) - i - 1)) for i in range(len(x) - 1)))
+
+
+_KINDS = {"signs": SignGates(), "products": ProductGates()}
+
+
+def term_gates(geometry: Geometry) -> SignGates:
+    return _KINDS[geometry.term_kind.name]

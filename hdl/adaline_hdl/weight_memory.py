@@ -2,26 +2,29 @@
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Array, Cat, Const, Elaboratable, Module, Mux, Signal, Value, signed
-from amaranth.lib import data
+from amaranth.hdl import Array, Cat, Const, Module, Mux, Shape, Signal, Value, signed
+from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.adaptation_unit import adapt
-from adaline_hdl.pipeline import delayed
+from adaline_hdl.pipeline import delayed, named
+from adaline_hdl.ports import access_layout, step_layout
 from adaline_hdl.table import Table
+from adaline_hdl.terms import term_gates
 from adaline_model.parameters import Geometry
 
 
-class WeightMemory(Elaboratable):
+class WeightMemory(wiring.Component):
     """Holds w₁…wₙ. `weights` is the word that `address` named in the previous clock.
 
     Every change reads a word, alters it in the next clock and writes it back in the one after.
-    `sweep` starts a pass over all words, which adapts them by `move`; `down` must give the
-    directions for the word at `sweep_address` one clock later. Reset starts the same pass, to
-    restore `initial`. A pass keeps `busy` high for `folds` + 2 clocks.
+    A pulse of `step.update` starts a pass over all words, which adapts them by the rest of `step`;
+    `factors` must be those of the word at `sweep_address`, one clock later. Reset starts the same
+    pass, `restoring` `initial`. A pass keeps `busy` high for `folds` + 2 clocks.
 
     `serve` starts `request`, and `busy` is high for three clocks, with `done` and `value` in the
-    last; `move` must be 0 meanwhile. `value` is 0 if the request names none of these weights.
+    last; the move must be 0 meanwhile. `value` is 0 if the request names none of these weights.
 
     iCE40 block RAM reads as zeros for some microseconds after configuration. So the restoring pass
     begins at a weight that is not zero, reads it back in its last clock, and starts again unless
@@ -30,28 +33,29 @@ class WeightMemory(Elaboratable):
     Lanes past the last input always hold 0, so whatever pads the last beat adds nothing.
     """
 
-    def __init__(self, geometry: Geometry, initial: Sequence[int]) -> None:
-        self._geometry = geometry
-        self._initial = initial
+    def __init__(self, geometry: Geometry, initial: Sequence[int], move: Shape) -> None:
+        self._geometry, self._initial, self._kind = geometry, initial, term_gates(geometry)
         self._word = data.ArrayLayout(signed(geometry.weight_bits), geometry.lanes)
-        self._m = Module()
-        self.address = Signal(range(geometry.folds))
-        self.weights = [
-            Signal(signed(geometry.weight_bits), name=f"lane{lane}_weight")
-            for lane in range(geometry.lanes)
-        ]
         self._witness = next((place for place, weight in enumerate(initial) if weight), 0)
-        self.sweep_address = Signal(range(geometry.folds), init=self._witness // geometry.lanes)
-        self.restoring = Signal(init=1)
-        self.busy = Signal(init=1)
-        self.done = Signal()
-        self.value = Signal(signed(geometry.weight_bits), reset_less=True)
+        super().__init__(
+            {
+                "address": In(range(geometry.folds)),
+                "weights": Out(signed(geometry.weight_bits)).array(geometry.lanes),
+                "step": In(step_layout(move)),
+                "sweep_address": Out(range(geometry.folds), init=self._witness // geometry.lanes),
+                "factors": In(geometry.lanes * self._kind.factor_bits),
+                "restoring": Out(1, init=1),
+                "busy": Out(1, init=1),
+                "serve": In(1),
+                "request": In(access_layout(geometry)),
+                "done": Out(1),
+                "value": Out(signed(geometry.weight_bits)),
+            }
+        )
 
-    def connect(
-        self, *, sweep: Value, move: Value, down: Value, serve: Value, request: data.View
-    ) -> None:
-        """Wire up the inputs, which exist only once the datapath is built on `weights`."""
-        m, geometry = self._m, self._geometry
+    def elaborate(self, platform: object) -> Module:
+        m, geometry = Module(), self._geometry
+        sweep, serve, request = self.step.update, self.serve, self.request
         m.submodules.ram = ram = Memory(
             shape=self._word.size, depth=geometry.folds, init=[], attrs={"no_rw_check": 1}
         )
@@ -74,13 +78,16 @@ class WeightMemory(Elaboratable):
 
         fetching = delayed(m, serve, 1, "fetching", reset=True)
         fetched = delayed(m, fetching, 1, "fetched", reset=True)
-        word_address, chosen_lane, exists = self._locate(request.index)
+        word_address, chosen_lane, exists = self._locate(m, request.index)
         m.d.comb += read.addr.eq(
             Mux(sweeping, self.sweep_address, Mux(fetching, word_address, address))
         )
 
-        restored = self._word(self._initial_word())
+        restored = self._word(self._initial_word(m))
         used_in_last = geometry.terms - (geometry.folds - 1) * geometry.lanes
+        # Before the first pattern `factors` are undefined, which would spread in a simulator.
+        factors = named(m, Mux(swept, self.factors, 0), "swept_factors")
+        gains = self._kind.gains(self.step.move, self.step.label, factors)
         written = []
         for lane, weight in enumerate(self.weights):
             register = Signal.like(weight, name=f"lane{lane}_written", reset_less=True)
@@ -89,9 +96,7 @@ class WeightMemory(Elaboratable):
                 register,
                 weight=weight,
                 update=Const(1),
-                move=move,
-                # Before the first pattern `down` is undefined, which would spread in a simulator.
-                down=down[lane] & swept,
+                gain=gains[lane],
                 write=fetched & (chosen_lane == lane),
                 value=request.value,
             )
@@ -108,8 +113,9 @@ class WeightMemory(Elaboratable):
             write.en.eq(delayed(m, storing, 1, "storing", reset=True)),
         ]
 
+        value = Mux(exists, Array(self.weights)[chosen_lane], 0)
+        m.d.comb += self.value.eq(delayed(m, value, 1, "value"))
         m.d.sync += [
-            self.value.eq(Mux(exists, Array(self.weights)[chosen_lane], 0)),
             self.done.eq(fetched),
             self.busy.eq(sweep | sweeping | swept | serve | fetching | fetched),
             self.restoring.eq(self.restoring & (sweeping | swept)),
@@ -120,13 +126,11 @@ class WeightMemory(Elaboratable):
             with m.If(self.restoring & ~(sweeping | swept | mark)):
                 for state in (sweeping, self.sweep_address, self.busy, self.restoring):
                     m.d.sync += state.eq(state.init)
+        return m
 
-    def elaborate(self, platform: object) -> Module:
-        return self._m
-
-    def _locate(self, index: Value) -> tuple[Value, Value, Value]:
+    def _locate(self, m: Module, index: Value) -> tuple[Value, Value, Value]:
         """The word of a weight one clock later, its lane two clocks later, and if it exists."""
-        m, geometry = self._m, self._geometry
+        geometry = self._geometry
         place = (index - 1)[: len(index)]
         # Dividing by a constant is multiplying by its reciprocal, exactly so at this precision.
         precision = len(index) + (geometry.lanes - 1).bit_length()
@@ -141,11 +145,11 @@ class WeightMemory(Elaboratable):
         ]
         return word_address, lane, exists
 
-    def _initial_word(self) -> Value:
+    def _initial_word(self, m: Module) -> Value:
         """The initial weights of the word that the pass read in the previous clock."""
         if not any(self._initial):
             return Const(0, self._word.size)
         table = Table(self._word.elem_shape, self._initial, self._geometry.lanes)
-        self._m.submodules.initial = table
-        self._m.d.comb += table.address.eq(self.sweep_address)
+        m.submodules.initial = table
+        m.d.comb += table.address.eq(self.sweep_address)
         return table.word.as_value()

@@ -2,71 +2,80 @@
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Array, Cat, Const, Elaboratable, Module, Mux, Signal, Value, signed
-from amaranth.lib import data
+from amaranth.hdl import Array, Cat, Module, Mux, Shape, Signal, Value, signed
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.adaptation_unit import adapt
+from adaline_hdl.pipeline import named
+from adaline_hdl.ports import access_layout, move_of, step_layout
+from adaline_hdl.terms import Term, term_gates
+from adaline_model.parameters import Geometry
 
 
-class RegisterStore(Elaboratable):
-    """Holds `weights`, which reset sets to `initial`.
+class RegisterStore(wiring.Component):
+    """Holds `weights`, the threshold weight first, which reset sets to `initial`.
 
-    While `update` is high, every weight goes up by `move`, or down where its bit of `down` is
-    high. While `serve` is high, `request` is carried out; the two never coincide. `value` is the
-    weight that `request` names, or 0 if there is none.
+    A `step` that updates adapts them all to the pattern with these `factors`. While `serve` is
+    high, `request` is carried out; the two never coincide. `value` is the weight that `request`
+    names, or 0 if there is none.
 
-    A constant `move` is 1. A write then takes a clock more, in which the index must hold and
-    `update` must stay low.
+    With a `move` of no bits, a write takes a clock more, in which the index must hold and no
+    update may come.
     """
 
-    def __init__(self, weight_bits: int, initial: Sequence[int]) -> None:
-        self.weights = [
-            Signal(signed(weight_bits), init=weight, name=f"w{index}")
-            for index, weight in enumerate(initial)
-        ]
-        self.value = Signal(signed(weight_bits))
-        self._m = Module()
+    def __init__(self, geometry: Geometry, initial: Sequence[int], move: Shape) -> None:
+        self._kind, self._initial = term_gates(geometry), initial
+        super().__init__(
+            {
+                "weights": Out(signed(geometry.weight_bits)).array(len(initial)),
+                "step": In(step_layout(move)),
+                "factors": In((len(initial) - 1) * self._kind.factor_bits),
+                "serve": In(1),
+                "request": In(access_layout(geometry)),
+                "value": Out(signed(geometry.weight_bits)),
+            }
+        )
 
-    def connect(
-        self, *, update: Value, move: Value, down: Value, serve: Value, request: data.View
-    ) -> None:
-        """Wire up the inputs, which exist only once the datapath is built on `weights`."""
-        m = self._m
-        with m.If(request.index < len(self.weights)):
-            m.d.comb += self.value.eq(Array(self.weights)[request.index])
-        write = Signal()
-        m.d.comb += write.eq(serve & request.write)
-        if isinstance(move, Const):
-            self._count(update, down, write, request)
-            return
-        for index, weight in enumerate(self.weights):
+    def elaborate(self, platform: object) -> Module:
+        m, step, request, move = Module(), self.step, self.request, move_of(self.step)
+        weights = [
+            Signal(self.value.shape(), init=weight, name=f"w{index}")
+            for index, weight in enumerate(self._initial)
+        ]
+        m.d.comb += [port.eq(weight) for port, weight in zip(self.weights, weights, strict=True)]
+        with m.If(request.index < len(weights)):
+            m.d.comb += self.value.eq(Array(weights)[request.index])
+        write = named(m, self.serve & request.write, "write")
+        gains = [Term(move, ~step.label), *self._kind.gains(move, step.label, self.factors)]
+        if not len(step.move):
+            self._count(m, weights, Cat(gain.negate for gain in gains), write)
+            return m
+        for index, (weight, gain) in enumerate(zip(weights, gains, strict=True)):
+            chosen = write & (request.index == index)
             adapt(
                 m,
                 weight,
                 weight=weight,
-                update=update,
-                move=move,
-                down=down[index],
-                write=write & (request.index == index),
+                update=step.update,
+                gain=gain,
+                write=chosen,
                 value=request.value,
             )
+        return m
 
-    def elaborate(self, platform: object) -> Module:
-        return self._m
-
-    def _count(self, update: Value, down: Value, write: Value, request: data.View) -> None:
+    def _count(self, m: Module, weights: Sequence[Signal], down: Value, write: Value) -> None:
         """Weights that move by one are counters, which stand still at their limits.
 
         A write stops the counting and flips the bits that differ. That takes the one spare input
         of each adder LUT, where a multiplexer would double the cells.
         """
-        m, highest = self._m, (1 << len(self.value) - 1) - 1
+        request, highest = self.request, (1 << len(self.value) - 1) - 1
         writing = Signal()
         flips = Signal(len(self.value), reset_less=True)
         m.d.sync += [writing.eq(write), flips.eq(Mux(write, self.value ^ request.value, 0))]
-        falling = Signal(len(down))
-        m.d.comb += falling.eq(Mux(writing, 0, down))
-        for index, weight in enumerate(self.weights):
+        falling = named(m, Mux(writing, 0, down), "falling")
+        for index, weight in enumerate(weights):
             at_limit = weight.as_unsigned() == Mux(falling[index], highest + 1, highest)
-            with m.If(writing & (request.index == index) | update & ~at_limit):
+            with m.If(writing & (request.index == index) | self.step.update & ~at_limit):
                 m.d.sync += weight.eq((weight + Cat(~writing, falling[index]).as_signed()) ^ flips)

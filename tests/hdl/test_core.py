@@ -6,7 +6,7 @@ from amaranth.hdl import Const, Module, Signal, signed, unsigned
 from amaranth.sim import Simulator
 
 from adaline_hdl.core import Core
-from adaline_hdl.summing_node import SummingNode, tree_levels
+from adaline_hdl.summing_node import add_up, tree_levels
 from adaline_hdl.terms import MINUS, PLUS, Term
 from adaline_model.parameters import Geometry, Settings
 from adaline_sim.bench import open_bench
@@ -51,7 +51,8 @@ def test_the_summing_node_is_exact_at_the_extremes_of_mixed_terms(seed):
     for _ in range(rng.integers(1, 9)):
         value = Signal(shapes[rng.integers(4)]) if rng.random() < 0.8 else Const(seed - 9)
         terms.append(Term(value, (PLUS, MINUS, Signal(), Signal())[rng.integers(4)]))
-    node = SummingNode(terms, registers=rng.integers(2, size=tree_levels(len(terms))).tolist())
+    registers = rng.integers(2, size=tree_levels(len(terms)) + seed % 2).tolist()
+    total, latency = add_up(node := Module(), terms, registers), sum(registers)
 
     def worth(ctx, term):
         return ctx.get(term.value) * (1 - 2 * ctx.get(term.negate))
@@ -63,8 +64,8 @@ def test_the_summing_node_is_exact_at_the_extremes_of_mixed_terms(seed):
                 top = 2 ** (len(signal) - 1)
                 ctx.set(signal, (0, -1, top, top - 1)[rng.integers(4)])
             totals.append(sum(worth(ctx, term) for term in terms))
-            if len(totals) > node.latency:
-                assert worth(ctx, node.total) == totals[-1 - node.latency]
+            if len(totals) > latency:
+                assert worth(ctx, total) == totals[-1 - latency]
             await ctx.tick()
 
     simulate(node, testbench)

@@ -1,6 +1,6 @@
 """Faults to plant in the RTL."""
 
-from amaranth.hdl import Const, Module
+from amaranth.hdl import Const, Module, Mux
 from amaranth.lib import wiring
 
 from adaline_hdl.limiter import Limiter
@@ -12,9 +12,19 @@ def never_overflows(moved):
     return Const(0), Const(0)
 
 
-def narrow_limiter(total, dead_zone):
+def narrow_limiter(sum_bits, dead_zone):
     """≥ at the edges of the dead zone."""
-    return Limiter(total, dead_zone - 1)
+    limiter = Limiter(sum_bits, dead_zone)
+    exact = limiter.elaborate
+
+    def elaborate(platform):
+        m = exact(platform)
+        with m.If((limiter.total != 0) & (abs(limiter.total) == limiter.dead_zone)):
+            m.d.comb += limiter.verdict.eq(Mux(limiter.total < 0, -1, 1))
+        return m
+
+    limiter.elaborate = elaborate
+    return limiter
 
 
 class Tampered(wiring.Component):

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Cat, Const, Elaboratable, Module, Shape, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Shape, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.constant.heap import ONE, Chain, Plan, plan_sum
 from adaline_hdl.pipeline import delayed, spread
@@ -17,23 +19,27 @@ def sum_shape(weights: Sequence[int]) -> Shape:
     return Shape.cast(range(min(weights[0] - reach, -2), max(weights[0] + reach, 1) + 1))
 
 
-class ConstantSummingNode(Elaboratable):
+class ConstantSummingNode(wiring.Component):
     """`total` is w₀ + Σ wᵢ·xᵢ for the `x` of `stages` clocks ago, in which a low bit is −1.
 
-    `valid` comes with it, and while that is low `total` means nothing.
+    `valid` is `x_valid` of that time, and while that is low `total` means nothing.
 
-    With as many stages as it has `levels`, there is a register after every adder. Further stages
+    With as many stages as it has levels, there is a register after every adder. Further stages
     go to more levels, of shorter carry chains.
     """
 
-    def __init__(self, weights: Sequence[int], x: Value, valid: Value, *, stages: int = 0) -> None:
-        self._m = m = Module()
-        self.total = Signal(sum_shape(weights))
-        plan = _plan(weights, len(self.total), stages)
-        self.levels = len(plan.levels)
-        in_levels = spread(min(stages, self.levels), self.levels) if self.levels else []
+    def __init__(self, weights: Sequence[int], *, stages: int = 0) -> None:
+        self._weights, self._stages = weights, stages
+        inputs = {"x": In(len(weights) - 1), "x_valid": In(1)}
+        super().__init__({**inputs, "total": Out(sum_shape(weights)), "valid": Out(1)})
 
-        bits = list(x)
+    def elaborate(self, platform: object) -> Module:
+        m, stages = Module(), self._stages
+        plan = _plan(self._weights, len(self.total), stages)
+        levels = len(plan.levels)
+        in_levels = spread(min(stages, levels), levels) if levels else []
+
+        bits, valid = list(self.x), self.x_valid
         for depth, (level, cycles) in enumerate(zip(plan.levels, in_levels, strict=True), 1):
             before, bits = bits, []
             for index, chain in enumerate(level):
@@ -48,10 +54,8 @@ class ConstantSummingNode(Elaboratable):
             valid = delayed(m, valid, cycles, f"level{depth}_valid", reset=True)
         total, rest = Cat(_bit(bits, number) for number in plan.result), stages - sum(in_levels)
         m.d.comb += self.total.eq(delayed(m, total, rest, "total"))
-        self.valid = delayed(m, valid, rest, "valid", reset=True)
-
-    def elaborate(self, platform: object) -> Module:
-        return self._m
+        m.d.comb += self.valid.eq(delayed(m, valid, rest, "valid", reset=True))
+        return m
 
 
 def _plan(weights: Sequence[int], width: int, stages: int) -> Plan:

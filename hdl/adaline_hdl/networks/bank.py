@@ -62,12 +62,18 @@ class CoreBank(wiring.Component):
             ]
 
         # The cores hold their results while the tournament runs, so no sum is stored twice.
+        # It gets as many registers as fit between two patterns' results.
+        spare = max(bank.geometry.folds - bank.geometry.stages - 3, 0)
+        settling = min(tree_levels(len(cores)), spare)
         m.submodules.largest_wins = stage = LargestWins(
-            [core.o.payload.sum for core in cores], registers=bank.settling
+            len(cores), bank.geometry.sum_bits, registers=settling
         )
+        m.d.comb += [
+            total.eq(core.o.payload.sum) for total, core in zip(stage.sums, cores, strict=True)
+        ]
         offered = Cat(core.o.valid for core in cores).all()
-        if bank.settling:
-            settled = Signal(bank.settling)
+        if settling:
+            settled = Signal(settling)
             m.d.sync += settled.eq(Mux(self.o.valid & self.o.ready, 0, Cat(offered, settled)))
             offered = settled[-1]
 

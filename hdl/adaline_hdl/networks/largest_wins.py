@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Const, Elaboratable, Module, Mux, Signal, Value, signed
-from amaranth.lib import data
+from amaranth.hdl import Module, Mux, Signal, signed
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
 
-from adaline_hdl.pipeline import delayed, spread
+from adaline_hdl.pipeline import delayed, named, spread
 from adaline_hdl.summing_node import tree_levels
 
 
@@ -15,40 +16,42 @@ def contest_fields(sums: int, sum_bits: int) -> dict[str, object]:
     return {"sums": data.ArrayLayout(signed(sum_bits), sums), "winner": winner, "tie": 1}
 
 
-class LargestWins(Elaboratable):
+class LargestWins(wiring.Component):
     """`winner` is the place of the largest of two or more signed `sums`, `registers` clocks later.
 
     If several are largest, it is the first of them, and `tie` is high.
     """
 
-    def __init__(self, sums: Sequence[Value], *, registers: int) -> None:
-        self._m = m = Module()
-        levels = tree_levels(len(sums))
-        entrant = data.StructLayout({"sum": sums[0].shape(), "place": levels, "tie": 1})
-        field = [Signal(entrant, name=f"entrant{place}") for place in range(len(sums))]
-        for place, total in enumerate(sums):
-            m.d.comb += [field[place].sum.eq(total), field[place].place.eq(Const(place))]
-        for level, cycles in enumerate(spread(registers, levels), 1):
-            names = (f"round{level}_{index}" for index in range(len(field)))
-            field = [
-                delayed(m, self._play(field[index : index + 2], name), cycles, name)
-                for index, name in zip(range(0, len(field), 2), names, strict=False)
-            ]
-        self.winner, self.tie = field[0].place, field[0].tie
-
-    def _play(self, pair: Sequence[data.View], name: str) -> data.View:
-        if len(pair) == 1:
-            return pair[0]
-        first, second = pair
-        best = Signal(first.shape(), name=name)
-        upset = Signal(name=f"{name}_upset")
-        self._m.d.comb += [
-            upset.eq(second.sum > first.sum),
-            best.sum.eq(Mux(upset, second.sum, first.sum)),
-            best.place.eq(Mux(upset, second.place, first.place)),
-            best.tie.eq(Mux(upset, second.tie, first.tie | (first.sum == second.sum))),
-        ]
-        return best
+    def __init__(self, sums: int, sum_bits: int, *, registers: int) -> None:
+        self._registers = registers
+        outputs = {"winner": Out(tree_levels(sums)), "tie": Out(1)}
+        super().__init__({"sums": In(signed(sum_bits)).array(sums), **outputs})
 
     def elaborate(self, platform: object) -> Module:
-        return self._m
+        m, levels = Module(), len(self.winner)
+        entrant = data.StructLayout({"sum": self.sums[0].shape(), "place": levels, "tie": 1})
+        field = [Signal(entrant, name=f"entrant{place}") for place in range(len(self.sums))]
+        for place, total in enumerate(self.sums):
+            m.d.comb += [field[place].sum.eq(total), field[place].place.eq(place)]
+        for level, cycles in enumerate(spread(self._registers, levels), 1):
+            names = (f"round{level}_{index}" for index in range(len(field)))
+            field = [
+                delayed(m, _play(m, field[index : index + 2], name), cycles, name)
+                for index, name in zip(range(0, len(field), 2), names, strict=False)
+            ]
+        m.d.comb += [self.winner.eq(field[0].place), self.tie.eq(field[0].tie)]
+        return m
+
+
+def _play(m: Module, pair: Sequence[data.View], name: str) -> data.View:
+    if len(pair) == 1:
+        return pair[0]
+    first, second = pair
+    best = Signal(first.shape(), name=name)
+    upset = named(m, second.sum > first.sum, f"{name}_upset")
+    m.d.comb += [
+        best.sum.eq(Mux(upset, second.sum, first.sum)),
+        best.place.eq(Mux(upset, second.place, first.place)),
+        best.tie.eq(Mux(upset, second.tie, first.tie | (first.sum == second.sum))),
+    ]
+    return best

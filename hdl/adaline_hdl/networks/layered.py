@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from amaranth.hdl import Const, Elaboratable, Module, Mux, Signal, Value, signed
+from amaranth.hdl import Const, Module, Mux, Signal, Value, signed
 from amaranth.lib import data
 
 from adaline_hdl.limiter import Limiter
 from adaline_hdl.networks.delivery import Recogniser
-from adaline_hdl.pipeline import delayed, spread
+from adaline_hdl.pipeline import delayed, named, spread
 from adaline_hdl.ports import VERDICT
-from adaline_hdl.summing_node import SummingNode, tree_levels
+from adaline_hdl.summing_node import add_up, tree_levels
 from adaline_hdl.terms import MINUS, PLUS, Term
 from adaline_model.networks.layered import Network, Unit
 
@@ -60,67 +60,48 @@ class LayeredNetwork(Recogniser):
         x = delayed(m, self.i.payload.x, 1, "x")
         kind = _Number if network.fixed_point else _Sign
         sources: list[_Source] = [kind(x[index]) for index in range(network.inputs)]
-        for depth, layer in enumerate(network.layers, 1):
-            elements = [_FixedElement(unit, sources, network.stages) for unit in layer]
-            for index, element in enumerate(elements, 1):
-                m.submodules[f"layer{depth}_element{index}"] = element
-            if depth < len(network.layers):
-                sources = [
-                    element.registered(m, f"layer{depth}_verdict{index}")
-                    for index, element in enumerate(elements, 1)
-                ]
-
         result = Signal(self.o.payload.shape())
-        for index, element in enumerate(elements):
-            m.d.comb += [
-                result.sums[index].eq(element.total),
-                result.verdicts[index].eq(element.limiter.verdict),
-            ]
+        for depth, layer in enumerate(network.layers, 1):
+            inputs, sources = sources, []
+            for index, unit in enumerate(layer):
+                name = f"layer{depth}_element{index + 1}"
+                terms, never_zero = _terms(m, unit, inputs, name)
+                registers = spread(network.stages, tree_levels(len(terms)) + 1)
+                total = add_up(m, terms, registers, f"{name}_node").value
+                m.submodules[name] = limiter = Limiter(len(total), unit.dead_zone)
+                m.d.comb += limiter.total.eq(total)
+                if depth == len(network.layers):
+                    m.d.comb += result.sums[index].eq(total)
+                    m.d.comb += result.verdicts[index].eq(limiter.verdict)
+                elif never_zero and not unit.dead_zone:
+                    sources.append(_Sign(delayed(m, ~limiter.below, 1, name)))
+                else:
+                    sources.append(_Verdict(*delayed(m, limiter.verdict, 1, name)))
+
         cycles = len(network.layers) * (1 + network.stages)
         accepted = self.i.valid & self.i.ready
         self.deliver(m, result, accepted, cycles, depth=cycles + 2, idle=Const(1))
         return m
 
 
-class _FixedElement(Elaboratable):
-    """A summing node and a limiter. `total` comes `stages` clocks after the `sources`."""
-
-    def __init__(self, unit: Unit, sources: Sequence[_Source], stages: int) -> None:
-        self._m = m = Module()
-        threshold, terms, even = unit.weights[0], [], True
-        for index, (weight, source) in enumerate(zip(unit.weights[1:], sources, strict=True), 1):
-            if not weight:
-                continue
-            size, negate = abs(weight), MINUS if weight < 0 else PLUS
-            match source:
-                case _Sign(high):
-                    # w·x is 2w for a high bit and nothing for a low one, less w either way.
-                    threshold -= weight
-                    size *= 2
-                    value = Mux(high, size, 0)
-                case _Verdict(identified, low):
-                    value, negate = Mux(identified, size, 0), negate ^ low
-                case _Number(number):
-                    value = number if size == 1 else number * size
-            even &= size % 2 == 0
-            term = Signal(value.shape(), name=f"term{index}")
-            m.d.comb += term.eq(value)
-            terms.append(Term(term, negate))
-        # An odd sum is never zero.
-        self._decisive = even and threshold % 2 == 1 and not unit.dead_zone
-
-        terms.insert(0, Term(Const(threshold, signed(threshold.bit_length() + 1))))
-        *in_tree, after = spread(stages, tree_levels(len(terms)) + 1)
-        m.submodules.summing_node = node = SummingNode(terms, registers=in_tree)
-        self.total = delayed(m, node.total.value, after, "total")
-        m.submodules.limiter = self.limiter = Limiter(self.total, unit.dead_zone)
-
-    def registered(self, m: Module, name: str) -> _Source:
-        """The verdict, a clock later, as the next layer takes it."""
-        if self._decisive:
-            return _Sign(delayed(m, ~self.limiter.below, 1, name))
-        verdict = delayed(m, self.limiter.verdict, 1, name)
-        return _Verdict(verdict[0], verdict[1])
-
-    def elaborate(self, platform: object) -> Module:
-        return self._m
+def _terms(m: Module, unit: Unit, sources: Sequence[_Source], name: str) -> tuple[list[Term], bool]:
+    """An element's terms, the threshold first, and whether their sum is always odd."""
+    threshold, terms, even = unit.weights[0], [], True
+    for index, (weight, source) in enumerate(zip(unit.weights[1:], sources, strict=True), 1):
+        if not weight:
+            continue
+        size, negate = abs(weight), MINUS if weight < 0 else PLUS
+        match source:
+            case _Sign(high):
+                # w·x is 2w for a high bit and nothing for a low one, less w either way.
+                threshold -= weight
+                size *= 2
+                value = Mux(high, size, 0)
+            case _Verdict(identified, low):
+                value, negate = Mux(identified, size, 0), negate ^ low
+            case _Number(number):
+                value = number if size == 1 else number * size
+        even &= size % 2 == 0
+        terms.append(Term(named(m, value, f"{name}_term{index}"), negate))
+    first = Term(Const(threshold, signed(threshold.bit_length() + 1)))
+    return [first, *terms], even and threshold % 2 == 1

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
 
-from amaranth.hdl import Array, Const, Module, Mux, Shape, Signal, Value, signed
+from amaranth.hdl import Array, Const, Module, Shape, Signal, Value, signed
 from amaranth.lib import data
 
+from adaline_hdl.folding import Unroller, accumulate
 from adaline_hdl.limiter import Limiter
 from adaline_hdl.networks.delivery import Recogniser
 from adaline_hdl.networks.largest_wins import LargestWins, contest_fields
-from adaline_hdl.pipeline import delayed, spread
-from adaline_hdl.summing_node import SummingNode, tree_levels
+from adaline_hdl.pipeline import delayed, named, spread
+from adaline_hdl.summing_node import tree_levels
 from adaline_hdl.table import Table
 from adaline_hdl.terms import Term
 from adaline_model.networks.quadratic import QuadraticSummer
@@ -32,44 +33,44 @@ class QuadraticClassifier(Recogniser):
 
     def elaborate(self, platform: object) -> Module:
         m, summer = Module(), self.summer
-        held = Signal(self.i.payload.x.shape(), reset_less=True)
-        busy, idle, at_end = Signal(), Signal(), Signal()
-        fold, next_fold = (Signal(range(summer.folds), name=name) for name in ("fold", "next_fold"))
-        m.d.comb += [
-            at_end.eq(fold == summer.folds - 1),
-            idle.eq(~busy | at_end),
-            next_fold.eq(Mux(idle, 0, fold + 1)),
-        ]
-        m.d.sync += [fold.eq(next_fold), busy.eq(~idle | self.i.valid & self.i.ready)]
-        with m.If(idle):
-            m.d.sync += held.eq(self.i.payload.x)
+        m.submodules.counter = counter = Unroller(self.i.payload.x.shape(), summer.folds)
+        m.d.comb += counter.beat.eq(self.i.payload.x)
+        m.d.comb += counter.accept.eq(self.i.valid & self.i.ready)
 
-        products = self._products(m, held, next_fold)
-        # The products are two registers behind `fold`, and a look-up takes one clock.
-        address = delayed(m, fold, 1, "fold")
-        # Factors, products, weighted products, and the stages, before the accumulators.
-        summed = 3 + summer.stages
-        first = delayed(m, fold == 0, summed, "first")
+        products = self._products(m, counter.current, named(m, counter.next_fold, "next_fold"))
+        # The products are two registers behind the counter, and a look-up takes one clock.
+        address = delayed(m, counter.fold, 1, "fold")
+        registers = spread(summer.stages, tree_levels(summer.lanes) + 1)
         totals = []
-        for place, constant in enumerate(summer.constants):
+        for place, row in enumerate(summer.coefficients):
             name = f"sum{place}"
-            part = self._weighted_sum(m, products, summer.coefficients[place], address, name)
+            weights = self._look_up(m, row, signed(summer.coefficient_bits), address, name)
+            terms = [
+                Term(delayed(m, product * weight, 1, f"{name}_term{lane}"))
+                for lane, (product, weight) in enumerate(zip(products, weights, strict=True))
+            ]
             totals.append(total := Signal(signed(summer.sum_bits), name=name, reset_less=True))
-            m.d.sync += total.eq(Mux(first, Const(constant, total.shape()), total) + part)
+            start, node = Const(summer.constants[place], total.shape()), f"{name}_node"
+            accumulate(m, total, start, terms, counter, lag=3, registers=registers, node=node)
 
         result = Signal(self.o.payload.shape())
         rounds = tree_levels(len(totals))
         if rounds:
-            m.submodules.largest_wins = stage = LargestWins(totals, registers=rounds)
+            m.submodules.largest_wins = stage = LargestWins(
+                len(totals), summer.sum_bits, registers=rounds
+            )
+            m.d.comb += [port.eq(total) for port, total in zip(stage.sums, totals, strict=True)]
             m.d.comb += [result.winner.eq(stage.winner), result.tie.eq(stage.tie)]
         else:
-            m.submodules.limiter = limiter = Limiter(totals[0], 0)
+            m.submodules.limiter = limiter = Limiter(summer.sum_bits, 0)
+            m.d.comb += limiter.total.eq(totals[0])
             m.d.comb += [result.winner.eq(limiter.above), result.tie.eq(limiter.verdict == 0)]
         for place, total in enumerate(totals):
             m.d.comb += result.sums[place].eq(delayed(m, total, rounds, f"total{place}"))
-        cycles = summed + 1 + rounds
+        # Factors, products, weighted products, the stages, the accumulators and the rounds.
+        cycles = 3 + summer.stages + 1 + rounds
         depth = 2 + -(-(cycles + 1) // summer.folds)
-        self.deliver(m, result, busy & at_end, cycles, depth=depth, idle=idle)
+        self.deliver(m, result, counter.busy & counter.last, cycles, depth=depth, idle=counter.free)
         return m
 
     def _products(self, m: Module, x: data.View, next_fold: Value) -> list[Value]:
@@ -92,19 +93,6 @@ class QuadraticClassifier(Recogniser):
             delayed(m, left * right, 1, f"product{lane}")
             for lane, (left, right) in enumerate(zip(*sides, strict=True))
         ]
-
-    def _weighted_sum(
-        self, m: Module, products: list[Value], row: Sequence[int], address: Value, name: str
-    ) -> Value:
-        summer = self.summer
-        coefficients = self._look_up(m, row, signed(summer.coefficient_bits), address, name)
-        terms = [
-            Term(delayed(m, product * coefficient, 1, f"{name}_term{lane}"))
-            for lane, (product, coefficient) in enumerate(zip(products, coefficients, strict=True))
-        ]
-        *in_tree, after = spread(summer.stages, tree_levels(len(terms)) + 1)
-        m.submodules[f"{name}_node"] = node = SummingNode(terms, registers=in_tree)
-        return delayed(m, node.total.value, after, f"{name}_part")
 
     def _look_up(
         self, m: Module, entries: Sequence[int], shape: Shape, address: Value, name: str

@@ -12,6 +12,8 @@ def bench(component, sent, wanted, *, patience=20_000):
     lines = ["reg clk = 0, rst = 1; always #5 clk = !clk; always @(posedge clk) rst <= 0;"]
     ports, finished = [".clk(clk), .rst(rst)"], []
     for name, member in component.signature.members.items():
+        if member.is_port:
+            continue
         payload = getattr(component, name).payload
         width, is_input = len(Value.cast(payload)), member.flow == In
         words = [payload.shape().const(p).as_bits() for p in {**sent, **wanted}.get(name, [])]

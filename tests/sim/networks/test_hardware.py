@@ -271,10 +271,8 @@ def test_one_bit_of_one_coefficient_is_caught():
 
 
 def test_a_tournament_that_breaks_ties_the_other_way_is_caught(monkeypatch):
-    play = largest_wins.LargestWins._play
-    monkeypatch.setattr(
-        largest_wins.LargestWins, "_play", lambda self, pair, name: play(self, pair[::-1], name)
-    )
+    play = largest_wins._play
+    monkeypatch.setattr(largest_wins, "_play", lambda m, pair, name: play(m, pair[::-1], name))
     summer = replace(random_summer(np.random.default_rng(0), 2, 3, 2), constants=(0, 0, 0))
     assert "winner is 2 in the RTL" in first_fault(QuadraticClassifier(summer), summer, [[0, 0]])
 

@@ -43,13 +43,13 @@ class _Lowering:
         self._collect_labels(netlist)
 
     def _collect_labels(self, netlist: Any) -> None:
-        """Signals that a cell drives come before those that merely copy another signal."""
-        driven = {
-            id(signal)
+        """Registers come first, and last the signals that merely copy another."""
+        rank = {
+            id(signal): 1 + isinstance(self._cells[source.cell], _nir.FlipFlop)
             for net, (signal, _) in netlist.late_to_signal.items()
-            if netlist.connections[net].is_cell
+            if (source := netlist.connections[net]).is_cell
         }
-        signals = sorted(netlist.signal_fields.items(), key=lambda item: id(item[0]) not in driven)
+        signals = sorted(netlist.signal_fields.items(), key=lambda item: -rank.get(id(item[0]), 0))
         for signal, fields in signals:
             parents = {path[:-1] for path in fields if path}
             if signal.name and not signal.name.startswith("$"):
