@@ -41,7 +41,14 @@ def fitted(
     return data
 
 
-def matched(table: Table, selection: Selection, encoding: Encoding, *, labelled: bool) -> Dataset:
+def matched(
+    table: Table,
+    selection: Selection,
+    encoding: Encoding,
+    *,
+    labelled: bool,
+    as_written: bool = False,
+) -> Dataset:
     if names := encoding.label.one_hot:
         selection = replace(selection, label=None)
         if table.label is None and (places := _one_hot_places(table, encoding)):
@@ -54,7 +61,7 @@ def matched(table: Table, selection: Selection, encoding: Encoding, *, labelled:
             f"there are no labels: the column {quoted(label.name)} is absent or empty. "
             "If it has another name here, give --label"
         )
-    return _encoded(table, found, encoding, label)
+    return _encoded(table, found, encoding, label, as_written)
 
 
 def _one_hot_places(table: Table, encoding: Encoding) -> list[int]:
@@ -65,7 +72,13 @@ def _one_hot_places(table: Table, encoding: Encoding) -> list[int]:
     return list(range(first, first + len(names))) if len(table.columns) == encoding.width else []
 
 
-def _encoded(table: Table, found: matching.Match, encoding: Encoding, label: LabelCode) -> Dataset:
+def _encoded(
+    table: Table,
+    found: matching.Match,
+    encoding: Encoding,
+    label: LabelCode,
+    as_written: bool = False,
+) -> Dataset:
     classes = None
     if found.label is not None:
         classes, notes = labels.classes_of(table, found.label, label)
@@ -84,5 +97,7 @@ def _encoded(table: Table, found: matching.Match, encoding: Encoding, label: Lab
         classes=classes,
         encoding=encoding,
         notes=(*table.notes, *found.notes, *unseen),
-        written=tuple(table.columns[place] for place in found.inputs if encoding.is_real),
+        written=tuple(
+            table.columns[place] for place in found.inputs if encoding.is_real or as_written
+        ),
     )

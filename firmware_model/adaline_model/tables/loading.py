@@ -52,9 +52,14 @@ def load(
     return _labelled(source, selection, multiclass, real, encoding, None)
 
 
-def load_held_out(source: Source, selection: Selection, encoding: Encoding) -> Dataset:
-    """A later file under the encoding of training. It need not have labels."""
-    return _matched(source, selection, encoding, labelled=False)
+def load_held_out(
+    source: Source, selection: Selection, encoding: Encoding, *, as_written: bool = False
+) -> Dataset:
+    """A later file under the encoding of training. It need not have labels.
+
+    `as_written` keeps the cells beside the inputs that they make.
+    """
+    return _matched(source, selection, encoding, labelled=False, as_written=as_written)
 
 
 def load_split(
@@ -115,7 +120,13 @@ def _labelled(
         return assembly.fitted(table, selection, multiclass=multiclass, real=real, split=split)
 
 
-def _matched(source: Source, selection: Selection, encoding: Encoding, labelled: bool) -> Dataset:
+def _matched(
+    source: Source,
+    selection: Selection,
+    encoding: Encoding,
+    labelled: bool,
+    as_written: bool = False,
+) -> Dataset:
     if isinstance(source, Dataset) and source.encoding.is_real == encoding.is_real:
         if source.encoding != encoding:
             raise InputError(
@@ -129,7 +140,9 @@ def _matched(source: Source, selection: Selection, encoding: Encoding, labelled:
         return Dataset(name=name, x=source.x, rows=source.rows, classes=classes, encoding=encoding)
     with _located(source):
         table = _table(source, selection, encoding)
-        return assembly.matched(table, selection, encoding, labelled=labelled)
+        return assembly.matched(
+            table, selection, encoding, labelled=labelled, as_written=as_written
+        )
 
 
 @contextmanager

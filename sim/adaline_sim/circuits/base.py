@@ -294,13 +294,21 @@ class Circuit(ABC):
     @abstractmethod
     def save(self, folder: Path | str) -> Path: ...
 
+    def host_files(self, name: str) -> dict[str, str]:
+        """Software that goes with the module `name` in every export, by file name."""
+        return {}
+
+    def host_sections(self) -> dict[str, str]:
+        """What a peripheral's datasheet says of the `host_files`."""
+        return {}
+
     def verilog(self, name: str = DEFAULT_NAME) -> str:
         """One module, with AXI4-Stream ports."""
         return to_verilog(wrap_core(self.gates()), checked_name(name))
 
     def files(self, name: str = DEFAULT_NAME) -> dict[str, str]:
         """The module, its datasheet, a self-checking bench and a FuseSoC core, by file name."""
-        return self.bundle().files(checked_name(name))
+        return self.bundle().files(checked_name(name)) | self.host_files(name)
 
     def bundle(self) -> Bundle:
         return Bundle(

@@ -59,6 +59,7 @@ class BusBundle:
             f"{name}.md": "\n\n".join(self._datasheet(name, component, figures)) + "\n",
             f"{name}.core": fusesoc_core(name, self.title, has_bench=False),
             **views.c_files(),
+            **self.circuit.host_files(name),
         }
 
     def _datasheet(
@@ -86,6 +87,8 @@ class BusBundle:
         yield views.action_table()
         yield f"A refused access gets {_BUSES[self.bus][2]} and changes nothing. The causes:"
         yield views.refusal_table()
+        for heading, text in self.circuit.host_sections().items():
+            yield from (f"## {heading}", text)
         if encoding := self.circuit.encoding:
             yield "## Inputs"
             yield " ".join(map(markdown.escaped, encoding.describe()))

@@ -14,6 +14,7 @@ from adaline_sim.circuits.base import Circuit
 from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.circuits.gaussian import GaussianCircuit
 from adaline_sim.circuits.network import NetworkCircuit
+from adaline_sim.circuits.raw import RawCircuit
 from adaline_sim.progress import Progress, silent
 
 _KINDS: tuple[type[Circuit], ...] = (ElementCircuit, BankCircuit, NetworkCircuit, GaussianCircuit)
@@ -38,16 +39,23 @@ def chosen_circuit(
     setting_ports: bool = False,
     constant: bool = False,
     shrink: Source | None = None,
+    raw: Source | bool = False,
     selection: Selection = Selection(),
     progress: Progress = silent,
 ) -> Circuit:
-    """What is `saved`, or else an untrained element of so many `inputs`, built as asked."""
-    if shrink is None and selection != Selection():
-        raise InputError("options that say how data is read need --shrink DATA")
+    """What is `saved`, or else an untrained element of so many `inputs`, built as asked.
+
+    `raw` puts it behind its encoder: it is the data that sets the scales, or True for none.
+    """
+    table = None if isinstance(raw, bool) else raw
+    if shrink is None and table is None and selection != Selection():
+        raise InputError("options that say how data is read need --shrink DATA or --raw DATA")
     constant = constant or shrink is not None
     if saved is None:
         if constant:
             raise InputError("--constant needs trained weights; save them with `adaline run --out`")
+        if raw is not False:
+            raise InputError("--raw needs a saved circuit; name its folder before --raw")
         if inputs is None:
             raise InputError("name a saved element, or give --inputs")
         circuit: Circuit = ElementCircuit(Element.untrained(inputs, choices))
@@ -62,4 +70,5 @@ def chosen_circuit(
         data = circuit.read(shrink, selection)
         progress("Looking for the least weights…")
         circuit = circuit.shrunk(data)
-    return circuit.with_setting_ports() if setting_ports else circuit
+    circuit = circuit.with_setting_ports() if setting_ports else circuit
+    return circuit if raw is False else RawCircuit.around(circuit, table, selection)

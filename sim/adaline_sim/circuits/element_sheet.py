@@ -81,7 +81,8 @@ def inputs_section(element: Element) -> str:
     bits = geometry.beat_bits
     paragraphs = [
         f"Input xᵢ is bit (i − 1) mod {bits} of `s_axis_tdata`, in beat ⌊(i − 1) / {bits}⌋ of "
-        f"beats 0 to {geometry.beats - 1}. Bits past the last input are ignored."
+        f"beats 0 to {geometry.beats - 1}. Bits past the last input are ignored. A pattern "
+        "always ends at `s_axis_tlast`, however many beats came before."
         if geometry.beats > 1
         else "Input xᵢ is bit i − 1 of `s_axis_tdata`."
     ]
@@ -117,12 +118,9 @@ def operation(element: Element, *, setting_ports: bool) -> str:
     low, high = weight_range(element.geometry.weight_bits)
     rules = list(Rule) if setting_ports else [element.settings.rule]
     read_last = "`s_axis_tuser` and the `cfg_` ports are" if setting_ports else "`s_axis_tuser` is"
-    framing = " A pattern always ends at `s_axis_tlast`, however many beats came before."
     paragraphs = [
         "Each pattern on `s_axis` gives one result on `m_axis`, and each access on `s_axis_weight` "
-        f"gives one reply on `m_axis_weight`. {read_last} read with a pattern's last beat."
-        + framing
-        * (element.geometry.beats > 1),
+        f"gives one reply on `m_axis_weight`. {read_last} read with a pattern's last beat.",
         "Patterns and accesses take effect in the order accepted. A pattern counts from its first "
         "beat, and goes before an access accepted in the same clock. If you need no access, tie "
         "`s_axis_weight_tvalid` low.",

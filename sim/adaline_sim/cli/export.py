@@ -30,6 +30,14 @@ shrink = click.option(
     metavar="DATA",
     help="Like --constant, with the cheapest weights found that keep the verdicts on DATA.",
 )
+raw = click.option(
+    "--raw",
+    is_flag=False,
+    flag_value="",
+    metavar="[DATA]",
+    callback=lambda context, option, given: given is not None and (given or True),
+    help="Add the encoder, to take a row's own columns. DATA sets the scales and feeds the bench.",
+)
 
 
 @click.command("export", cls=GroupedCommand)
@@ -50,6 +58,7 @@ shrink = click.option(
 @click.option("--tiny-tapeout", is_flag=True, help="Make it a project for Tiny Tapeout.")
 @constant
 @shrink
+@raw
 @options.as_json
 @selection_options
 def command(out: Path, saved: Path | None, as_json: bool, **given: Any) -> None:

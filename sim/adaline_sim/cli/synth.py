@@ -26,6 +26,7 @@ _NOT_FOR_BOARDS = (
     "setting_ports",
     "constant",
     "shrink",
+    "raw",
     "seeds",
     "yowasp_only",
 )
@@ -48,6 +49,7 @@ _NOT_FOR_BOARDS = (
 @export.setting_ports
 @export.constant
 @export.shrink
+@export.raw
 @click.option("--seed", type=int, default=1, metavar="N", help="The first placement seed.")
 @click.option("--seeds", type=int, default=1, metavar="N", help="Take the median of N placements.")
 @click.option("--yowasp", "yowasp_only", is_flag=True, help="Use YoWASP, and not your own tools.")
@@ -63,7 +65,7 @@ def command(board_name: str | None, selection: Selection, as_json: bool, **given
     """Area and clock rate with Yosys and nextpnr, or a bitstream.
 
     SAVED is anything that --out saved. Without one, give --inputs.
-    The options from --label on say how the DATA of --shrink is read.
+    The options from --label on say how the DATA of --raw or --shrink is read.
     """
     if board_name is None:
         from adaline_sim.commands.synth import synth

@@ -50,6 +50,7 @@ def export(
     tiny_tapeout: bool = False,
     constant: bool = False,
     shrink: Source | None = None,
+    raw: Source | bool = False,
     selection: Selection = Selection(),
     progress: Progress = silent,
 ) -> Export:
@@ -60,6 +61,7 @@ def export(
     the core is a peripheral that holds `capacity` patterns. A `constant` core only recognises,
     and `shrink` gives it the cheapest weights found with the same verdicts on that data.
     With `tiny_tapeout` the files are a project for Tiny Tapeout, with a port one byte wide.
+    `raw` adds the encoder, with scales for that data, or if it is True for the cuts alone.
     Only an earlier export that has not been edited is replaced in `out`.
     """
     check_writable(Path(out) / f"{checked_name(name)}.v")
@@ -81,6 +83,7 @@ def export(
         setting_ports=setting_ports,
         constant=constant,
         shrink=shrink,
+        raw=raw,
         selection=selection,
         progress=progress,
     )
