@@ -64,14 +64,13 @@ def make_mutants(folder, count, seed):
     return mutations
 
 
-def first_failures(folder, element, setting_ports, numbers):
+def first_failures(folder, circuit, numbers):
     """For each mutant, the first test that fails it, or None."""
     job = BenchJob(
-        element=element,
-        setting_ports=setting_ports,
+        circuit=circuit,
         rtl=Rtl(sources=(folder / "mutants.v",), top="adaline"),
         options=Options(check_timing=True, fail_fast=True),
-        tests=tuple(scenarios(element, setting_ports=setting_ports)),
+        tests=tuple(scenarios(circuit)),
         workplace=folder,
         test_module="mutation_bench",
     )
@@ -148,12 +147,12 @@ def check_equivalence(folder, number):
 
 
 def measure(name, folder, count, seed):
-    element, setting_ports = CORES[name]
-    core = wrap_core(ElementCircuit(element, setting_ports).gates())
+    circuit = ElementCircuit(*CORES[name])
+    core = wrap_core(circuit.gates())
     (folder / "adaline.v").write_text(to_verilog(core, "adaline"))
     (folder / "miter.v").write_text(miter(core.interface))
     mutations = make_mutants(folder, count, seed)
-    failures = first_failures(folder, element, setting_ports, [0, *mutations])
+    failures = first_failures(folder, circuit, [0, *mutations])
     if control := failures.pop(0):
         sys.exit(f"the core fails {control.name} with no mutation: {control.message}")
     caught = [number for number, failure in failures.items() if failure]

@@ -10,6 +10,7 @@ module serial_adaline #(
     parameter DEAD_ZONE = 8,
     parameter TARGET = 32,
     parameter SHIFT = 3,
+    parameter BY_SIGN = 1,  // the dead zone applies only in training
     // The widths of the fields, which follow from those above.
     parameter INDEX_BITS = $clog2(INPUTS + 1),
     parameter SUM_BITS = WEIGHT_BITS + $clog2(INPUTS + 2),
@@ -58,7 +59,7 @@ module serial_adaline #(
     wire signed [7:0] verdict;
     wire signed [63:0] step;
     serial_step #(.RULE(RULE), .DEAD_ZONE(DEAD_ZONE), .TARGET(TARGET), .SHIFT(SHIFT)) decision (
-        .sum(sum), .label(label), .verdict(verdict), .delta(step)
+        .sum(sum), .label(label), .by_sign(BY_SIGN && !train), .verdict(verdict), .delta(step)
     );
     wire signed [63:0] delta = train ? step : 64'sd0;
 

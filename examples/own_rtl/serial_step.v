@@ -7,6 +7,7 @@ module serial_step #(
 ) (
     input  wire signed [63:0] sum,
     input  wire               label,
+    input  wire               by_sign,
     output wire signed [7:0]  verdict,
     output wire signed [63:0] delta
 );
@@ -15,7 +16,8 @@ module serial_step #(
     wire signed [63:0] margin = label ? sum : -sum;
     wire signed [63:0] q = (TARGET - margin + HALF) >>> SHIFT;
     wire recognised = margin > DEAD_ZONE;
+    wire signed [63:0] band = by_sign ? 64'sd0 : DEAD_ZONE;
 
-    assign verdict = sum > DEAD_ZONE ? 8'sd1 : sum < -DEAD_ZONE ? -8'sd1 : 8'sd0;
+    assign verdict = sum > band ? 8'sd1 : sum < -band ? -8'sd1 : 8'sd0;
     assign delta = RULE == 0 ? q : recognised ? 64'sd0 : RULE == 1 && q > 1 ? q : 64'sd1;
 endmodule

@@ -41,6 +41,10 @@ class Pace:
     def cycles_per_update(self) -> int:
         return self.cycles_per_training + self.update_penalty
 
+    @property
+    def longest_period(self) -> int:
+        return max(self.cycles_per_update, self.cycles_per_recognition)
+
 
 class Timing(Pace):
     """The pace of a core."""

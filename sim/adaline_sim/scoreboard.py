@@ -1,11 +1,12 @@
 """The scoreboard: what a simulation showed against what the model says. It needs no Amaranth."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from adaline_model.errors import InputError
 from adaline_model.golden import GoldenModel, Step
 from adaline_model.parameters import Geometry, Settings
 
@@ -110,13 +111,25 @@ class ElementScoreboard(Scoreboard):
         self.model.weights = self._initial_weights
 
     def pattern(
-        self, x: ArrayLike, label: int | None, observed: Step, cycle: int | None = None
+        self,
+        x: ArrayLike,
+        label: int | None,
+        observed: Step | Mapping[str, int],
+        cycle: int | None = None,
     ) -> Step:
-        """Judge the result of a ±1 pattern; with no label it was only recognised."""
+        """Judge the result of a ±1 pattern; with no label it was only recognised.
+
+        A design that gives less than a whole `Step` is judged on a mapping of the fields it has.
+        """
+        fields = observed if isinstance(observed, Mapping) else Step(*observed)._asdict()
+        if not fields or fields.keys() - Step._fields:
+            raise InputError(f"a result has some of {', '.join(Step._fields)}, not {list(fields)}")
         expected = self.model.step(x, label)
         self.patterns += 1
-        for quantity, want, got in zip(Step._fields, expected, observed, strict=True):
-            self.check(f"pattern {self.patterns}", f"the {quantity}", want, got, cycle)
+        for name, got in fields.items():
+            self.check(
+                f"pattern {self.patterns}", f"the {name}", getattr(expected, name), got, cycle
+            )
         return expected
 
     def access(

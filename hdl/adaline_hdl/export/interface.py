@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 
@@ -61,6 +62,11 @@ class Stream:
     @property
     def ports(self) -> tuple[Port, ...]:
         return (*self.payload, self.valid, self.ready)
+
+    @cached_property
+    def widths(self) -> dict[str, int]:
+        """Of each field, without its padding."""
+        return {field.name: field.width for port in self.payload for field in port.fields}
 
     def pack(self, values: Mapping[str, Any]) -> tuple[int, ...]:
         """The bits of each payload port. Values may nest, as for Amaranth's `Layout.const`."""

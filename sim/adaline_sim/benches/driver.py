@@ -1,93 +1,86 @@
-"""Drives the four streams of a design, through cocotbext-axi's sources and sinks."""
+"""Drives the streams of a design."""
 
-import logging
 import random
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
-from types import SimpleNamespace
-from typing import Any
 
 from cocotb.triggers import FallingEdge
-from cocotbext.axi import AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
-from adaline_hdl.export.interface import Stream
+from adaline_model.parameters import Settings
 from adaline_sim.benches import stalls
 from adaline_sim.benches.monitor import Monitor
 from adaline_sim.benches.payloads import access_beat, pattern_beats
-from adaline_sim.benches.pins import Joined
-from adaline_sim.traffic import Access, Operation
-
-_SIGNALS = ["tdata", "tvalid", "tready"]
-
-
-class _Source(AxiStreamSource):
-    # Noise says more than X does, since X also fails designs that are right.
-    _init_x = False
+from adaline_sim.benches.pins import Wire
+from adaline_sim.benches.port_map import SINKS
+from adaline_sim.circuits.corners import can_misframe
+from adaline_sim.traffic import Access, Fields, Operation
 
 
 class StreamDriver:
     """Offers patterns and accesses to the design that `monitor` watches. You supply the clock.
 
-    Every bit that the design must ignore is noise from `rng`. `stalls` holds each stream's flags,
-    which apply while a method of the driver is awaited. Each raises `AssertionError` as soon as
-    the monitor has found something, a hung design included.
+    Every bit that the design must ignore is noise from `rng`: X would also fail designs that are
+    right. `stalls` holds each stream's flags. Each method that waits raises `AssertionError` as
+    soon as the monitor has found something, a hung design included.
     """
 
     def __init__(self, monitor: Monitor, rng: random.Random | None = None) -> None:
         self.monitor = monitor
         self._pins = pins = monitor.pins
         self._rng = rng or random.Random(0)
-        self._settings = monitor.element.settings
+        self._settings: Settings | None = None
         self._edge = FallingEdge(pins.clock)
-        # At INFO they would list their ports, and every frame.
-        logging.getLogger(f"cocotb.{pins.dut._name}.adaline").setLevel(logging.ERROR)
-        self._ends = {stream.name: self._attach(stream) for stream in pins.interface}
-        self._sources = [self._ends["i"], self._ends["access"]]
-        self.stalls: dict[str, Iterator[bool]] = {name: stalls.never() for name in self._ends}
+        self._queues: dict[str, deque[Fields]] = {n: deque() for n in SINKS if n in pins.streams}
+        self._offering: set[str] = set()
+        self.stalls: dict[str, Iterator[bool]] = {name: stalls.never() for name in pins.streams}
+        pins.drive([*pins.ties.items(), *self._next_values()])
+        monitor.after_each_clock = lambda: pins.drive(self._next_values())
 
     def pace(self, idle: str = "never", back_pressure: str = "never") -> None:
         """Stall the inputs in a way from `stalls.IDLE`, the outputs in one from `BACK_PRESSURE`."""
-        for stream in self._pins.interface:
-            self.stalls[stream.name] = {
+        for name in self.stalls:
+            self.stalls[name] = {
                 "never": stalls.never(),
                 "random": stalls.at_random(self._rng),
                 "bursts": stalls.in_bursts(self._rng),
-                "until_valid": self._until_valid(stream.name),
-            }[idle if stream.is_input else back_pressure]
+                "until_valid": self._until_valid(name),
+            }[idle if name in self._queues else back_pressure]
 
     async def reset(self, cycles: int = 1) -> None:
         """Reset the design, in mid-transfer if there is one, and forget what was still to send."""
-        self._pins.reset.value = self._pins.reset_level
+        for queue in self._queues.values():
+            queue.clear()
+        self._pins.drive([(self._pins.reset, 1)])
         await self._pins.clock.rising_edge
-        for end in self._ends.values():
-            end.clear()
-            end.assert_reset()
         await self.wait(cycles)
-        self._pins.reset.value = 1 - self._pins.reset_level
+        self._pins.drive([(self._pins.reset, 0)])
 
     def offer(self, operations: Iterable[Operation]) -> None:
-        """Queue each on its stream. Patterns and accesses then race each other."""
-        geometry = self.monitor.element.geometry
+        """Queue each on its stream, if the design can take it. Patterns and accesses then race."""
+        circuit, queues = self.monitor.circuit, self._queues
         for operation in operations:
             if isinstance(operation, Access):
-                name, beats = "access", [access_beat(operation, geometry, self._rng)]
-            else:
+                if "access" in queues:
+                    queues["access"].append(access_beat(operation, self._rng))
+            elif operation.beats is None or can_misframe(self._pins.lacks):
                 self._settings = operation.settings or self._settings
-                name, beats = "i", pattern_beats(operation, geometry, self._settings, self._rng)
-            stream = self._pins.interface[name]
-            words = [stream.pack(beat) for beat in beats]
-            side = [self._sideband(stream, bits) for bits in words]
-            self._ends[name].send_nowait(AxiStreamFrame([bits[0] for bits in words], tuser=side))
+                pattern = replace(operation, settings=self._settings)
+                queues["i"] += pattern_beats(circuit, pattern, self._rng)
 
     async def send(self, operations: Iterable[Operation]) -> None:
         """Have them accepted in this order, and wait for every answer."""
-        for _, group in groupby(operations, key=type):
-            self.offer(group)
-            await self.until(self.has_sent)
+        for kind, group in groupby(operations, key=type):
+            if kind is Access and self._pins.weights:
+                await self._reach_inside(group)
+            else:
+                self.offer(group)
+                await self.until(self.has_sent)
         await self.drain()
 
     def has_sent(self) -> bool:
-        return all(source.idle() for source in self._sources)
+        return not (self._offering or any(self._queues.values()))
 
     async def drain(self) -> None:
         await self.until(lambda: self.has_sent() and self.monitor.is_idle)
@@ -100,38 +93,43 @@ class StreamDriver:
         for _ in range(cycles):
             await self._edge
             self.monitor.scoreboard.assert_clean()
-            for name, end in self._ends.items():
-                end.pause = next(self.stalls[name])
-            for source in self._sources:
-                if source.bus.tvalid.value == 0:
-                    source.bus.tdata.value = self._rng.getrandbits(source.width)
-                    source.bus.tuser.value = self._rng.getrandbits(len(source.bus.tuser))
 
-    def _attach(self, stream: Stream) -> Any:
-        """All that goes with TDATA is one TUSER to cocotbext-axi, so that it changes in step."""
-        pins = self._pins
-        data, *side = (pins[port] for port in stream.payload if port in pins)
-        bus = SimpleNamespace(
-            _entity=pins.dut,
-            _name="adaline",
-            _signals=_SIGNALS,
-            _optional_signals=[],
-            tdata=data,
-            tvalid=pins[stream.valid],
-            tready=pins[stream.ready],
-        )
-        if not stream.is_input:
-            return AxiStreamSink(bus, pins.clock, byte_lanes=1)
-        bus.tuser = Joined(side)
-        bus.tdata.value = bus.tuser.value = 0
-        return _Source(bus, pins.clock, byte_lanes=1)
+    async def _reach_inside(self, accesses: Iterable[Operation]) -> None:
+        """Read and write the design's own registers, once it has had time to finish with them."""
+        wires = iter(self._pins.weights)
+        weights = {
+            (element, index): next(wires)
+            for element, row in enumerate(self.monitor.circuit.weight_rows)
+            for index in range(len(row))
+        }
+        await self.drain()
+        await self.wait(2 * len(weights) + 8)
+        for access in accesses:
+            assert isinstance(access, Access)
+            if wire := weights.get((access.element, access.index)):
+                self.monitor.weight_inside(access_beat(access, self._rng), wire)
+                await self.wait()
+                if access.value is not None:
+                    wire.deposit(access.value)
+                    await self.wait()
 
-    def _sideband(self, stream: Stream, words: tuple[int, ...]) -> int:
-        bits = 0
-        for port, word in reversed(list(zip(stream.payload, words, strict=True))[1:]):
-            if port in self._pins:
-                bits = bits << port.width | word
-        return bits
+    def _next_values(self) -> Iterator[tuple[Wire, int]]:
+        """For the inputs, in the clock after the one that the monitor has just seen."""
+        for name, wires in self._pins.streams.items():
+            stall = next(self.stalls[name])
+            if name not in self._queues:
+                if "ready" in wires:
+                    yield wires["ready"], not stall
+            elif name not in self.monitor.stalled:
+                # With no ready, only its answer shows that the design can take another.
+                stall |= "ready" not in wires and self.monitor.ordering.due(SINKS[name]) > 0
+                beat = self._queues[name].popleft() if self._queues[name] and not stall else None
+                (self._offering.add if beat else self._offering.discard)(name)
+                yield wires["valid"], beat is not None
+                for part, wire in self.monitor.payloads[name].items():
+                    yield wire, beat[part] if beat else self._rng.getrandbits(wire.width)
+                for wire in self._pins.padding[name]:
+                    yield wire, self._rng.getrandbits(wire.width)
 
     def _until_valid(self, name: str) -> Iterator[bool]:
         while True:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from adaline_model.element import Element
-from adaline_sim.benches.pins import PortNames
+from adaline_model.errors import InputError
+from adaline_sim.benches.port_map import PortMap, PortNames
+from adaline_sim.circuits.base import Circuit
 
 FOLDER_VARIABLE = "ADALINE_BENCH_FOLDER"
 CUT_SHORT = "the simulation ended in the middle of the test"
@@ -24,6 +25,13 @@ class Rtl:
     defines: Mapping[str, str] = field(default_factory=dict)
     includes: tuple[Path, ...] = ()
     names: PortNames = field(default_factory=PortNames)
+    map: Path | None = None
+
+    def ports(self) -> PortNames | PortMap:
+        """What its ports are called: as in the file `map`, or else by `names`."""
+        if self.map and self.names != PortNames():
+            raise InputError("--map names every port, the clock and the reset too; give it alone")
+        return PortMap.load(self.map) if self.map else self.names
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +53,9 @@ class Options:
 class BenchJob:
     """`workplace` is the folder in which the design opens any files of its own."""
 
-    element: Element
-    setting_ports: bool
+    circuit: Circuit
     rtl: Rtl
+    ports: PortNames | PortMap = field(default_factory=PortNames)
     options: Options
     tests: tuple[str, ...]
     workplace: Path

@@ -1,23 +1,20 @@
-"""Watches the four streams of a design, and judges what it sees. It drives nothing."""
+"""Watches the streams of a design, and judges what it sees. It drives nothing."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import cocotb
 from cocotb.triggers import RisingEdge
 
-from adaline_hdl.export.interface import Port, Stream
-from adaline_model.element import Element
-from adaline_sim.benches.coverage import STREAM_WORDS
 from adaline_sim.benches.ordering import Ordering
-from adaline_sim.benches.pins import Pins, PortNames
+from adaline_sim.benches.pins import Pins, UnknownValue, Wire
+from adaline_sim.benches.port_map import STREAM_WORDS, PortMap, PortNames
 from adaline_sim.benches.timing_check import TimingCheck
+from adaline_sim.circuits.base import Circuit
+from adaline_sim.circuits.choice import Saved, load_circuit
 
 # A pattern goes before an access of the same clock, and either before its answer.
 _ORDER = ("i", "access", "o", "reply")
-
-
-class _UnknownValue(Exception):
-    """A port that matters is X or Z."""
 
 
 class Monitor:
@@ -25,32 +22,39 @@ class Monitor:
 
     It checks values, that no valid or payload is X, that an offer stays until it is taken, and
     that the design keeps nothing waiting for `patience` clocks with no transfer. With
-    `check_timing`, every transfer after a reset must come in the cycle in which our core makes it.
+    `check_timing`, every transfer after a reset must come in the cycle in which ours makes it.
     Findings go to `scoreboard`, and `assert_clean` raises them.
     """
 
     def __init__(
         self,
         dut: Any,
-        element: Element,
+        circuit: Saved,
         *,
         setting_ports: bool = False,
-        names: PortNames | None = None,
+        names: PortNames | PortMap | None = None,
         patience: int | None = None,
         check_timing: bool = False,
     ) -> None:
-        self.element = element
-        self.pins = Pins(dut, element.geometry, setting_ports=setting_ports, names=names)
-        self.ordering = Ordering(element)
-        self.scoreboard, self.coverage = self.ordering.scoreboard, self.ordering.coverage
+        circuit = load_circuit(circuit)
+        self.circuit = circuit = circuit.with_setting_ports() if setting_ports else circuit
+        self.pins = Pins(dut, circuit.interface, (names or PortNames()).wiring(circuit))
+        self.ordering = Ordering(circuit)
+        self.scoreboard, self.hits = self.ordering.scoreboard, self.ordering.hits
         self.cycle = 0
         # The streams that offered something in the last clock, in vain, with their payloads.
-        self.stalled: dict[str, list[int]] = {}
-        self._patience = patience or default_patience(element)
+        self.stalled: dict[str, dict[str, int]] = {}
+        self._patience = patience or default_patience(circuit)
         self.check_timing = check_timing
         self._timing: TimingCheck | None = None
-        self._streams = [self.pins.interface[name] for name in _ORDER]
-        self._handshakes = [(s.name, s.valid, s.ready) for s in self._streams]
+        streams = {name: self.pins.streams[name] for name in _ORDER if name in self.pins.streams}
+        self._valids = {name: wires["valid"] for name, wires in streams.items()}
+        self._readies = {name: w["ready"] for name, w in streams.items() if "ready" in w}
+        self.payloads = {
+            name: {part: wire for part, wire in wires.items() if part not in ("valid", "ready")}
+            for name, wires in streams.items()
+        }
+        self.after_each_clock: Callable[[], None] = lambda: None
         self._quiet = 0
         self._is_awake = False
         cocotb.start_soon(self._watch())
@@ -72,64 +76,73 @@ class Monitor:
         if not self.scoreboard.comparisons:
             raise AssertionError("the monitor saw no result and no reply")
 
+    def weight_inside(self, access: Mapping[str, int], weight: Wire) -> None:
+        """Judge a register inside the design as the reply to an access, which takes effect now."""
+        try:
+            reply = {"value": weight.read()}
+        except UnknownValue as unknown:
+            self._fault(str(unknown))
+        else:
+            self.ordering.transfer("access", access, self.cycle)
+            self.ordering.transfer("reply", reply, self.cycle)
+
     async def _watch(self) -> None:
         edge = RisingEdge(self.pins.clock)
         while True:
             await edge
             try:
-                if self.pins.reset.value == self.pins.reset_level:
+                if self.pins.reset.read():
                     self._reset()
                 else:
                     self._sample()
-            except _UnknownValue as unknown:
+            except UnknownValue as unknown:
                 # Before its first reset, a design may show anything.
                 if self._is_awake:
                     self._fault(str(unknown))
             self.cycle += 1
+            self.after_each_clock()
 
     def _reset(self) -> None:
         ordering = self.ordering
-        self.coverage.hit(
-            {
-                "reset inside a pattern": ordering.is_inside_pattern,
-                "reset while a result is due": ordering.due("o") or "o" in self.stalled,
-                "reset while a reply is due": ordering.due("reply") or "reply" in self.stalled,
-            }
-        )
+        cut_short = {
+            "reset inside a pattern": ordering.is_inside_pattern,
+            "reset while a result is due": ordering.due("o") or "o" in self.stalled,
+            "reset while a reply is due": ordering.due("reply") or "reply" in self.stalled,
+        }
+        self.hits.update(name for name, holds in cut_short.items() if holds)
         ordering.drop_unanswered()
         self._judge_timing()
         ordering.reset()
         self.stalled, self._quiet, self._is_awake = {}, 0, True
         if self.check_timing:
-            self._timing = TimingCheck(self.element.geometry, self.cycle + 1)
+            self._timing = TimingCheck(self.circuit.pace, self.cycle + 1)
 
     def _judge_timing(self) -> None:
         if self._timing and not self.scoreboard.mismatches:
             self._timing.judge(self.ordering.presented, self.scoreboard)
 
     def _sample(self) -> None:
-        valid = {name: bool(self._read(port)) for name, port, _ in self._handshakes}
-        ready = {name: bool(self._read(port)) for name, _, port in self._handshakes}
+        valid = dict.fromkeys(_ORDER, 0) | self.pins.read(self._valids)
+        ready = dict.fromkeys(_ORDER, 1) | self.pins.read(self._readies)
         self._is_awake = True
         if self._timing:
             self._timing.sample(valid, ready)
         self._cover_states(valid)
         before, self.stalled = self.stalled, {}
         self._quiet += 1
-        for stream in self._streams:
-            name = stream.name
-            bits = self._payload(stream) if valid[name] else None
-            if name in before and bits != before[name]:
+        for name, wires in self.payloads.items():
+            payload = self.pins.read(wires) if valid[name] else None
+            if name in before and payload != before[name]:
                 change = "changed" if valid[name] else "withdrawn"
                 self._fault(f"a {STREAM_WORDS[name]} was {change} before it was taken")
-            if bits is None:
+            if payload is None:
                 continue
             if ready[name]:
                 self._quiet = 0
-                self.ordering.transfer(name, stream.unpack(bits), self.cycle)
+                self.ordering.transfer(name, payload, self.cycle)
             else:
-                self.stalled[name] = bits
-                self.coverage.hits[f"{STREAM_WORDS[name]} stalled"] += 1
+                self.stalled[name] = payload
+                self.hits[f"{STREAM_WORDS[name]} stalled"] += 1
         held_back = "o" in self.stalled or "reply" in self.stalled
         in_a_gap = self.ordering.is_inside_pattern and not valid["i"]
         if self.is_idle or held_back or in_a_gap:
@@ -139,25 +152,14 @@ class Monitor:
                 f"it hangs: no transfer for {self._quiet:,} clocks, with {self._waiting_for()}"
             )
 
-    def _cover_states(self, valid: dict[str, bool]) -> None:
-        hits = self.coverage.hits
+    def _cover_states(self, valid: Mapping[str, int]) -> None:
+        hits = self.hits
         if not valid["i"] and self.ordering.is_inside_pattern:
             hits["gap inside a pattern"] += 1
         if valid["access"]:
             hits["pattern and access offered together"] += valid["i"]
             # With no latency, a result is offered before its pattern is taken.
             hits["access offered while a result is due"] += valid["o"] or self.ordering.due("o") > 0
-
-    def _payload(self, stream: Stream) -> list[int]:
-        return [self._read(port) if port in self.pins else 0 for port in stream.payload]
-
-    def _read(self, port: Port) -> int:
-        handle = self.pins[port]
-        text = str(handle.value)
-        try:
-            return int(text, 2)
-        except ValueError:
-            raise _UnknownValue(f"{handle._name} is {text}") from None
 
     def _fault(self, description: str) -> None:
         self.ordering.fault(description, self.cycle)
@@ -172,6 +174,8 @@ class Monitor:
         return " and ".join(waits)
 
 
-def default_patience(element: Element) -> int:
+def default_patience(circuit: Circuit) -> int:
     """Enough for a design that works through its weights one bit a clock, twice."""
-    return 1000 + 2 * element.geometry.weight_count * element.geometry.weight_bits
+    weights = sum(map(len, circuit.weight_rows))
+    bits = weights and weights * circuit.interface["access"].widths["value"]
+    return 1000 + 2 * max(bits, circuit.pace.latency)

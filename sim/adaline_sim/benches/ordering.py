@@ -1,19 +1,17 @@
 """Matching answers to patterns and accesses, whatever the latency. It needs no simulator."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
-from adaline_model.element import Element
-from adaline_model.golden import Step
 from adaline_model.timing import Presented
-from adaline_sim.benches.coverage import STREAM_WORDS, Coverage
 from adaline_sim.benches.payloads import access_from, pattern_from
-from adaline_sim.scoreboard import ElementScoreboard, Mismatch
+from adaline_sim.benches.port_map import FIRES_FROM, SINKS, STREAM_WORDS
+from adaline_sim.circuits.base import Circuit
+from adaline_sim.scoreboard import Mismatch, Scoreboard
 
 Payload = Mapping[str, int]
-
-_SINKS = {"i": "o", "access": "reply"}
 
 
 class _BrokenRule(Mismatch):
@@ -35,15 +33,16 @@ class _Request:
 class Ordering:
     """Tell it of every transfer; it tells the `scoreboard` in the order they take effect.
 
-    `results` holds each result as observed, and `presented` what timing depends on, both since
-    the last reset.
+    An answer is judged on the fields that it has. `hits` counts the bins of coverage. `results`
+    holds each result as observed, and `presented` what timing depends on, since the last reset.
     """
 
-    def __init__(self, element: Element) -> None:
-        self._geometry = element.geometry
-        self.scoreboard = ElementScoreboard(element.geometry, element.settings, element.weights)
-        self.coverage = Coverage()
-        self.results: list[Step] = []
+    def __init__(self, circuit: Circuit) -> None:
+        self._circuit, self.model = circuit, circuit.model()
+        self.scoreboard = Scoreboard()
+        self.hits: Counter[str] = Counter()
+        self.results: list[SimpleNamespace] = []
+        self._patterns = 0
         self.presented: list[Presented] = []
         self._requests: deque[_Request] = deque()
         self._unanswered: dict[str, deque[_Request]] = {"o": deque(), "reply": deque()}
@@ -59,7 +58,7 @@ class Ordering:
 
     def transfer(self, stream: str, payload: Payload, cycle: int | None = None) -> None:
         """Within one clock, give them in the order i, access, o, reply."""
-        if stream in _SINKS:
+        if stream in SINKS:
             self._accept(stream, payload)
         elif not self._unanswered[stream]:
             self.fault(f"a {STREAM_WORDS[stream]} that nothing asked for", cycle)
@@ -84,55 +83,56 @@ class Ordering:
         self.results.clear()
         self.presented.clear()
         self._partial = None
-        self.scoreboard.reset()
+        self.model = self._circuit.model()
 
     def _accept(self, stream: str, beat: Payload) -> None:
         request = self._partial if stream == "i" else None
         if request is None:
             self._requests.append(request := _Request(stream))
         request.beats.append(beat)
-        request.is_whole = stream == "access" or self._geometry.beats == 1 or bool(beat["last"])
+        beats = self._circuit.pace.beats if stream == "i" else 1
+        request.is_whole = beats == 1 or bool(beat.get("last", len(request.beats) == beats))
         if request.is_whole:
-            self._unanswered[_SINKS[stream]].append(request)
+            self._unanswered[SINKS[stream]].append(request)
         if stream == "i":
             self._partial = None if request.is_whole else request
 
     def _judge(self, request: _Request) -> None:
-        if request.stream == "i":
-            self._judge_pattern(request)
-            return
-        access, model = access_from(request.beats[0], self._geometry), self.scoreboard.model
+        """One that a reset left unanswered only takes effect."""
+        judge = self._expected_result if request.stream == "i" else self._expected_reply
+        subject, expected, bins = judge(request.beats)
         if request.answer is None:
-            model.access(access.index, access.value)
-        else:
-            self.scoreboard.access(
-                access.index, access.value, request.answer["value"], request.cycle
-            )
-            self.coverage.access(access, model)
-
-    def _judge_pattern(self, request: _Request) -> None:
-        scoreboard, model, answer = self.scoreboard, self.scoreboard.model, request.answer
-        pattern = pattern_from(request.beats, self._geometry)
-        changed = pattern.settings not in (None, model.settings)
-        model.settings = pattern.settings or model.settings
-        expected = Step(0, 0, 0)
-        if answer is None:
-            expected = expected if pattern.beats else model.step(pattern.x, pattern.label)
-        else:
-            observed = Step(*(answer[name] for name in Step._fields))
-            self.results.append(observed)
-            if pattern.beats:
-                scoreboard.patterns += 1
-                subject = f"pattern {scoreboard.patterns}, of {pattern.beats} beats"
-                scoreboard.check(subject, "the result", expected, observed, request.cycle)
-                length = "short" if pattern.beats < self._geometry.beats else "long"
-                self.coverage.hits[f"pattern too {length}"] += 1
+            return
+        self.hits.update(bins)
+        if request.stream == "i":
+            self.results.append(SimpleNamespace(**request.answer))
+        for name, observed in request.answer.items():
+            if name in FIRES_FROM:
+                quantity = f'"{name}", with a sum of {expected.get("sum", 0)},'
+                wanted = int(expected.get("sum", 0) >= FIRES_FROM[name])
             else:
-                before = model.weights
-                expected = scoreboard.pattern(pattern.x, pattern.label, observed, request.cycle)
-                self.coverage.pattern(pattern, expected, before, model)
-                self.coverage.hit({"settings changed between patterns": changed})
-            flags = (int(pattern.beats is not None), answer["misframed"])
-            scoreboard.check(f"pattern {scoreboard.patterns}", "misframed", *flags, request.cycle)
-        trains = pattern.label is not None
-        self.presented.append(Presented(len(request.beats), trains, expected.delta != 0))
+                quantity, wanted = f"the {name}", expected.get(name, 0)
+            self.scoreboard.check(subject, quantity, wanted, observed, request.cycle)
+
+    def _expected_reply(self, beats: list[Payload]) -> tuple[str, Payload, list[str]]:
+        access, rows = access_from(beats[0]), self._circuit.weight_rows
+        subject = f"weight w{access.index}" + f" of element {access.element}" * (len(rows) > 1)
+        kind = "weight read" if access.value is None else "weight written"
+        if access.element >= len(rows) or access.index >= len(rows[access.element]):
+            kind = "access past the last weight"
+        return subject, self._circuit.respond(self.model, access), [kind]
+
+    def _expected_result(self, beats: list[Payload]) -> tuple[str, Payload, list[str]]:
+        circuit, pattern = self._circuit, pattern_from(self._circuit, beats)
+        self._patterns += 1
+        subject = f"pattern {self._patterns}"
+        if pattern.beats:
+            subject += f", of {pattern.beats} beats"
+            bins = [f"pattern too {'short' if pattern.beats < circuit.pace.beats else 'long'}"]
+        else:
+            bins = [*circuit.corners_of(self.model, pattern)]
+            bins += ["recognition"] * (pattern.label is None)
+        expected = circuit.respond(self.model, pattern)
+        updates = any(expected[name] for name in expected if name.split(".")[0] == circuit.STEP)
+        self.presented.append(Presented(len(beats), pattern.label is not None, updates))
+        return subject, expected, bins

@@ -1,77 +1,62 @@
-"""Patterns and accesses as the fields of the exported core's streams."""
+"""Patterns and accesses as the fields of a circuit's streams, and back."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from adaline_model.parameters import Geometry, Rule, Settings
-from adaline_sim.traffic import Access, Fields, Pattern
+from adaline_model.parameters import Rule, Settings
+from adaline_sim.circuits.base import Circuit, requests
+from adaline_sim.traffic import Access, Fields, Pattern, transfers
 
 _LEVELS = ("dead_zone", "target", "shift")
 
 
-def pattern_beats(
-    pattern: Pattern, geometry: Geometry, settings: Settings, noise: random.Random | None = None
-) -> list[Fields]:
-    """With `noise`, every bit that the core must ignore is random."""
-    width, count = geometry.beat_bits, pattern.beats or geometry.beats
-    x = bits_of(pattern.x) | _junk(noise, width * count) << geometry.inputs
-    side = {
-        "label": _junk(noise, 1) if pattern.label is None else int(pattern.label > 0),
-        "train": int(pattern.label is not None),
-        "settings.rule": settings.rule.code,
-        **{f"settings.{name}": getattr(settings, name) for name in _LEVELS},
-    }
-    beats = [{**{name: _junk(noise, 64) for name in side}, "last": 0} for _ in range(count - 1)]
-    beats.append({**side, "last": 1 ^ _junk(noise, geometry.beats == 1)})
-    for number, beat in enumerate(beats):
-        beat["x"] = _padded(x >> number * width, width, noise)
+def pattern_beats(circuit: Circuit, pattern: Pattern, noise: random.Random) -> list[Fields]:
+    """Every bit that the circuit must ignore is `noise`."""
+    beats = transfers(circuit.beats_of(pattern))
+    for beat in beats:
+        ignored = set[str]()
+        if beat is not beats[-1]:
+            ignored = {name for name in beat if name != "last" and name.partition(".")[0] != "x"}
+        elif pattern.label is None:
+            ignored = {"label"}
+        if circuit.pace.beats == 1:
+            ignored.add("last")
+        widths = circuit.interface["i"].widths
+        beat |= {name: noise.getrandbits(widths[name]) for name in widths if name in ignored}
+    if width := widths.get("x"):
+        used = len(pattern.x) - width * (circuit.pace.beats - 1)
+        beats[-1]["x"] ^= noise.getrandbits(width - used) << used
     return beats
 
 
-def access_beat(access: Access, geometry: Geometry, noise: random.Random | None = None) -> Fields:
-    value = _junk(noise, geometry.weight_bits) if access.value is None else access.value
-    return {
-        "value": _padded(value, geometry.weight_bits, noise),
-        "index": _padded(access.index, geometry.index_bits, noise),
-        "write": int(access.value is not None),
-    }
+def access_beat(access: Access, noise: random.Random) -> Fields:
+    (beat,) = transfers(requests([access]))
+    return beat if beat["write"] else beat | {"value": noise.getrandbits(64)}
 
 
-def pattern_from(beats: Sequence[Mapping[str, int]], geometry: Geometry) -> Pattern:
+def pattern_from(circuit: Circuit, beats: Sequence[Mapping[str, int]]) -> Pattern:
     """The pattern that these beats make. Its `beats` is None if it is framed as it should be."""
-    width, last = geometry.beat_bits, beats[-1]
-    x = sum(beat["x"] % (1 << width) << number * width for number, beat in enumerate(beats))
+    last = beats[-1]
+    if width := circuit.interface["i"].widths.get("x"):
+        x = [2 * (beat["x"] >> place & 1) - 1 for beat in beats for place in range(width)]
+    else:
+        members = [name for name in circuit.interface["i"].widths if name.startswith("x.")]
+        x = [beat[name] for beat in beats for name in members]
     settings = None
     if "settings.rule" in last:
         levels = {name: last[f"settings.{name}"] for name in _LEVELS}
         rules = {rule.code: rule for rule in Rule}
         code = last["settings.rule"]
         settings = Settings(rule=rules.get(code) or Rule(str(code)), **levels)
+    # A design with a label and no `train` trains on every pattern.
+    trains = last.get("train", "label" in last)
     return Pattern(
-        signs_of(x, geometry.inputs),
-        2 * last["label"] - 1 if last["train"] else None,
+        x[: circuit.input_count],
+        circuit.label_from(last["label"]) if trains else None,
         settings,
-        None if len(beats) == geometry.beats else len(beats),
+        None if len(beats) == circuit.pace.beats else len(beats),
     )
 
 
-def access_from(beat: Mapping[str, int], geometry: Geometry) -> Access:
-    half = 1 << geometry.weight_bits - 1
-    value = (beat["value"] + half) % (2 * half) - half
-    return Access(beat["index"] % (1 << geometry.index_bits), value if beat["write"] else None)
-
-
-def bits_of(signs: Iterable[int]) -> int:
-    return sum(1 << place for place, sign in enumerate(signs) if sign > 0)
-
-
-def signs_of(bits: int, count: int) -> list[int]:
-    return [2 * (bits >> place & 1) - 1 for place in range(count)]
-
-
-def _padded(value: int, width: int, noise: random.Random | None) -> int:
-    return value % (1 << width) | _junk(noise, 7) << width
-
-
-def _junk(noise: random.Random | None, bits: int) -> int:
-    return noise.getrandbits(bits) if noise else 0
+def access_from(beat: Mapping[str, int]) -> Access:
+    return Access(beat["index"], beat["value"] if beat["write"] else None, beat.get("element", 0))

@@ -1,98 +1,179 @@
-"""Finding the core's ports on a design that may call them something else."""
+"""cocotb's handles for a design's ports, by our names."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from adaline_hdl.export.axi_stream import core_interface
-from adaline_hdl.export.interface import Port
+from cocotb.handle import ArrayObject, HierarchyArrayObject
+from cocotb.types import Logic, LogicArray
+
+from adaline_hdl.export.interface import Interface, Stream
 from adaline_model.errors import InputError
-from adaline_model.parameters import Geometry
-
-# Longest first, since `s_axis` also begins `s_axis_weight`.
-PREFIXES = ("s_axis_weight", "m_axis_weight", "s_axis", "m_axis", "cfg")
+from adaline_sim.benches.port_map import Place, Wiring
 
 
-@dataclass(frozen=True, kw_only=True)
-class PortNames:
-    """`prefixes` maps any of `PREFIXES` to the design's own, which may be empty."""
+class UnknownValue(Exception):
+    """A signal that matters is X or Z."""
 
-    clock: str = "clk"
-    reset: str = "rst"
-    reset_low: bool = False
-    prefixes: Mapping[str, str] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        if unknown := sorted(set(self.prefixes) - set(PREFIXES)):
-            known = ", ".join(sorted(PREFIXES))
-            raise InputError(f"there is no port prefix {unknown[0]!r}; they are {known}")
+@dataclass(frozen=True, eq=False)
+class Wire:
+    """`width` bits of the signal `handle`, from bit `low`."""
 
-    def of(self, port: str) -> str:
-        ours = next(prefix for prefix in PREFIXES if port.startswith(prefix))
-        theirs = self.prefixes.get(ours, ours).removesuffix("_")
-        return theirs + port.removeprefix(ours) if theirs else port.removeprefix(f"{ours}_")
+    name: str
+    handle: Any
+    low: int
+    width: int
+    signed: bool
+    inverted: bool
+
+    def value_in(self, text: str) -> int:
+        """`text` is the whole signal's digits."""
+        end = len(text) - self.low
+        try:
+            bits = int(text[end - self.width : end], 2)
+        except ValueError:
+            raise UnknownValue(f"{self.name} is {text}") from None
+        bits ^= self.inverted * ((1 << self.width) - 1)
+        return bits - (bits >> self.width - 1 << self.width) if self.signed else bits
+
+    def into(self, word: int, value: int) -> int:
+        """`word`, the whole signal's bits, with `value` in this wire's."""
+        mask = (1 << self.width) - 1 << self.low
+        return word & ~mask | (~value if self.inverted else value) << self.low & mask
+
+    def read(self) -> int:
+        return self.value_in(str(self.handle.value))
+
+    def deposit(self, value: int) -> None:
+        """Overwrite a register inside the design."""
+        self.handle.value = self.into(int(self.handle.value), value)
 
 
 class Pins:
-    """cocotb's handles for the ports of `dut`, by our names. Their widths are checked."""
+    """A `Wire` for all that `wiring` places. What is absent or misfits is named all at once.
 
-    def __init__(
-        self,
-        dut: Any,
-        geometry: Geometry,
-        *,
-        setting_ports: bool = False,
-        names: PortNames | None = None,
-    ) -> None:
-        names = names or PortNames()
-        self.dut = dut
-        self.interface = core_interface(geometry, setting_ports=setting_ports)
-        self.reset_level = int(not names.reset_low)
-        self.clock = self._find(names.clock, 1, "name the clock with --clock")
-        self.reset = self._find(names.reset, 1, "name the reset with --reset")
-        # With one beat to a pattern, framing cannot go wrong.
-        optional = ("s_axis_tlast", "m_axis_tuser") if geometry.beats == 1 else ()
-        self._handles = {
-            port.name: self._find(names.of(port.name), port.width, "see --prefix")
-            for port in self.interface.ports
-            if port.name not in optional or hasattr(dut, names.of(port.name))
+    Each of `streams` has its fields, `valid`, and `ready` if the design has one. `padding` is
+    the rest of an input's bits.
+    """
+
+    def __init__(self, dut: Any, interface: Interface, wiring: Wiring) -> None:
+        self.dut, self.lacks = dut, wiring.lacks
+        self._optional = wiring.optional
+        self._absent: list[str] = []
+        self._misfits: list[str] = []
+        self._driven: dict[Any, int] = {}
+        clock, self.reset = self._wire(wiring.clock, 1), self._wire(wiring.reset, 1)
+        self.padding: dict[str, list[Wire]] = {name: [] for name in wiring.streams}
+        self.streams = {
+            name: self._stream(interface[name], places) for name, places in wiring.streams.items()
         }
+        self.ties = {self._wire(place, None): value for place, value in wiring.ties.items()}
+        self.weights = [
+            self._wire(place, interface["access"].widths["value"], signed=True)
+            for place in wiring.weights
+        ]
+        if clock and (clock.inverted or len(clock.handle) > 1):
+            self._misfits.append("the clock must be a port of its own, and act as it rises")
+        self._refuse(wiring.advice)
+        self.clock = clock.handle
 
-    def __getitem__(self, port: Port) -> Any:
-        return self._handles[port.name]
+    def read(self, wires: Mapping[str, Wire]) -> dict[str, int]:
+        texts = {wire.handle: "" for wire in wires.values()}
+        texts = {handle: str(handle.value) for handle in texts}
+        return {name: wire.value_in(texts[wire.handle]) for name, wire in wires.items()}
 
-    def __contains__(self, port: Port) -> bool:
-        return port.name in self._handles
+    def drive(self, values: Iterable[tuple[Wire, int]]) -> None:
+        """The bits of an input that no wire has are 0."""
+        words: dict[Any, int] = {}
+        for wire, value in values:
+            before = words.get(wire.handle, self._driven.get(wire.handle, 0))
+            words[wire.handle] = wire.into(before, value)
+        for handle, word in words.items():
+            if word != self._driven.get(handle):
+                handle.value = self._driven[handle] = word
 
-    def _find(self, name: str, width: int, fix: str) -> Any:
-        if not hasattr(self.dut, name):
-            raise InputError(f"the design has no port {name}; {fix}")
-        handle = getattr(self.dut, name)
-        if len(handle) != width:
-            raise InputError(
-                f"the port {name} has {len(handle)} bits, and this configuration needs {width}; "
-                "give the options that the design was built for, or set its parameters. "
-                "`adaline export` with the same options writes a datasheet of the ports"
-            )
-        return handle
+    def _stream(self, stream: Stream, places: Mapping[str, Place]) -> dict[str, Wire]:
+        fields = {part.name: part for port in stream.payload for part in port.fields}
+        wires = {}
+        for name, place in places.items():
+            part = fields.get(name)
+            if part is None:
+                wire = self._wire(place, 1)
+            elif stream.is_input:
+                wire = self._wire(place, part.span if place.whole else part.width, part.signed)
+                if wire and (spare := wire.width - part.width) > 0:
+                    padding = replace(wire, low=wire.low + part.width, width=spare)
+                    self.padding[stream.name].append(padding)
+                    wire = replace(wire, width=part.width)
+            else:
+                # Any width will do, as long as the values are right. Ours include their padding.
+                wire = self._wire(place, None, part.signed)
+                if wire and wire.width == 1 and name.startswith("verdict"):
+                    self._misfits.append(
+                        f"a verdict has three values, and {wire.name} one bit; "
+                        'map it as "sum >= 0" or "sum > 0"'
+                    )
+            if wire:
+                wires[name] = wire
+        return wires
 
+    def _wire(self, place: Place, width: int | None, signed: bool = False) -> Any:
+        """None if it is absent."""
+        handle, bits = self._find(place)
+        if handle is None:
+            self._absent += [place.path] * (place.path not in self._optional)
+            return None
+        if place.whole not in (0, len(handle)):
+            self._misfit(place.path, len(handle), place.whole)
+            return None
+        # Our own ports count from their lowest bit, however the design numbers them.
+        low, size = (bits.start, len(bits)) if place.whole else self._span(place, handle, bits)
+        if width not in (None, size):
+            self._misfit(place.path, size, width)
+        return Wire(place.path, handle, low, size, signed and size > 1, place.inverted)
 
-class Joined:
-    """Several input ports as one signal, with the first in the lowest bits."""
+    def _find(self, place: Place) -> tuple[Any, Any]:
+        """The signal, and which of its bits. A last index may choose a word or a bit."""
+        handle, bits = self.dut, place.bits
+        steps = re.findall(r"\[(\d+)\]|([^.[]+)", place.path)
+        for number, (index, name) in enumerate(steps, 1):
+            try:
+                if name:
+                    handle = getattr(handle, name)
+                elif isinstance(handle, ArrayObject | HierarchyArrayObject):
+                    handle = handle[int(index)]
+                elif number == len(steps) and bits is None:
+                    bits = range(int(index), int(index) + 1)
+                else:
+                    return None, None
+            except (AttributeError, IndexError):
+                return None, None
+        is_signal = isinstance(getattr(handle, "value", None), Logic | LogicArray)
+        return (handle, bits) if is_signal else (None, None)
 
-    def __init__(self, handles: Sequence[Any]) -> None:
-        self._handles = [(handle, len(handle)) for handle in handles]
-        self._bits = 0
+    def _span(self, place: Place, handle: Any, bits: range | None) -> tuple[int, int]:
+        if bits is None:
+            return 0, len(handle)
+        declared = list(handle.range)[::-1] if len(handle) > 1 else [0]
+        if bits[0] not in declared or bits[-1] not in declared:
+            self._misfits.append(f"{place.path} lies outside bits {declared[-1]}:{declared[0]}")
+            return 0, len(bits)
+        return min(declared.index(bits[0]), declared.index(bits[-1])), len(bits)
 
-    def __len__(self) -> int:
-        return sum(width for _, width in self._handles)
+    def _misfit(self, name: str, size: int, width: int | None) -> None:
+        self._misfits.append(f"{name} has {size} bits, and this configuration needs {width}")
 
-    @property
-    def value(self) -> int:
-        return self._bits
-
-    @value.setter
-    def value(self, bits: int) -> None:
-        self._bits = bits
-        for handle, width in self._handles:
-            bits, handle.value = divmod(bits, 1 << width)
+    def _refuse(self, advice: str) -> None:
+        sentences = []
+        if self._absent:
+            sentences += [f"the design has no {', '.join(dict.fromkeys(self._absent))}. {advice}"]
+        if self._misfits:
+            sentences += [
+                "; ".join(dict.fromkeys(self._misfits)),
+                "Give the options that the design was built for, or set its parameters. "
+                "`adaline export` with the same options writes a datasheet of the fields",
+            ]
+        if sentences:
+            raise InputError(".\n".join(sentences))

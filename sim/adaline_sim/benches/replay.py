@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from pathlib import Path
 
 from adaline_sim.benches.job import Options, Rtl
-from adaline_sim.benches.pins import PortNames
+from adaline_sim.benches.port_map import PortNames
 
 
-def arguments(
-    saved: Path | str | None, configuration: Mapping[str, object], rtl: Rtl | None, options: Options
-) -> list[str]:
-    """All but the choice of tests. `configuration` holds the element's options, by name."""
-    words = ["adaline", "verify", *[str(saved)] * (saved is not None), *_spelt(configuration)]
+def arguments(rtl: Rtl | None, options: Options) -> list[str]:
+    """Those after the circuit's options, but for the choice of tests."""
+    words: list[str] = []
     if rtl:
         names = _changed(asdict(rtl.names), asdict(PortNames()))
         words += _spelt(
@@ -22,6 +19,7 @@ def arguments(
                 "parameter": rtl.parameters,
                 "define": rtl.defines,
                 "include": rtl.includes,
+                "map": rtl.map,
                 "prefix": names.pop("prefixes", None),
                 **names,
             }

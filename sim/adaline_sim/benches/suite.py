@@ -13,13 +13,12 @@ from cocotb.clock import Clock
 from cocotb.triggers import Timer
 
 from adaline_model.errors import InputError
-from adaline_model.timing import Timing
 from adaline_sim.benches.driver import StreamDriver
 from adaline_sim.benches.job import CUT_SHORT, FOLDER_VARIABLE, BenchJob, Outcome
 from adaline_sim.benches.launch import SIMULATION_LOG
 from adaline_sim.benches.monitor import Monitor
 from adaline_sim.benches.scenarios import Session, scenarios
-from adaline_sim.circuits.stimulus import Stimulus
+from adaline_sim.circuits.exercises import RANDOM_LENGTH
 
 _PERIOD_NS = 10
 _POWER_ON_CYCLES = 4
@@ -52,25 +51,23 @@ def _complaint() -> str:
 
 
 async def _run(name: str, monitor: Monitor) -> str:
-    element, options = _JOB.element, _JOB.options
+    circuit, options, lacks = _JOB.circuit, _JOB.options, monitor.pins.lacks
     # A test's traffic depends on the seed and its own name alone, so it can be replayed alone.
     rng = random.Random(f"{options.seed} {name}")
     driver = StreamDriver(monitor, random.Random(rng.getrandbits(64)))
-    stimulus = Stimulus(element, rng, setting_ports=_JOB.setting_ports)
-    patterns = options.patterns or min(
-        40, max(6, 600 // Timing(element.geometry).cycles_per_update)
-    )
+    stimulus = circuit.stimulus(rng, lacks)
+    patterns = options.patterns or min(RANDOM_LENGTH, max(6, 600 // circuit.pace.longest_period))
     Clock(monitor.pins.clock, _PERIOD_NS, "ns", impl="gpi").start(start_high=False)
     await driver.reset(_POWER_ON_CYCLES)
-    session = Session(driver=driver, element=element, stimulus=stimulus, rng=rng, patterns=patterns)
-    remark = await scenarios(element, setting_ports=_JOB.setting_ports)[name](session)
+    session = Session(driver=driver, circuit=circuit, stimulus=stimulus, rng=rng, patterns=patterns)
+    await scenarios(circuit, lacks)[name](session)
     driver.pace()
     await driver.send(stimulus.read_back())
     await driver.wait(_LINGER)
     monitor.assert_clean()
     if complaint := _complaint():
         raise AssertionError(complaint)
-    return remark or ""
+    return stimulus.remark
 
 
 async def _bench(dut: Any, name: str) -> None:
@@ -83,15 +80,15 @@ async def _bench(dut: Any, name: str) -> None:
     try:
         monitor = Monitor(
             dut,
-            _JOB.element,
-            setting_ports=_JOB.setting_ports,
-            names=_JOB.rtl.names,
+            _JOB.circuit,
+            names=_JOB.ports,
             patience=options.patience,
             check_timing=options.check_timing,
         )
     except InputError as error:
         _stopped = True
-        Outcome(name=name, status="refused", message=str(error)).record(_FOLDER)
+        # As written: the caller's process words it for the command line or for Python.
+        Outcome(name=name, status="refused", message=error.args[0]).record(_FOLDER)
         raise
     status, message = "failed", ""
     try:
@@ -110,7 +107,7 @@ async def _bench(dut: Any, name: str) -> None:
             message=message,
             cycles=monitor.cycle,
             seconds=round(time.process_time() - began, 3),
-            hits=dict(monitor.coverage.hits),
+            hits=dict(monitor.hits),
         ).record(_FOLDER)
 
 

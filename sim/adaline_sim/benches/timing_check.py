@@ -1,25 +1,24 @@
-"""Holding a design to our own core's timing, cycle for cycle."""
+"""Holding a design to our own circuit's timing, cycle for cycle."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
-from adaline_model.parameters import Geometry
-from adaline_model.timing import STREAMS, Presented, Schedule, Timing, TimingModel
-from adaline_sim.benches.coverage import STREAM_WORDS
+from adaline_model.timing import STREAMS, Pace, Presented, Schedule, TimingModel
+from adaline_sim.benches.port_map import STREAM_WORDS
 from adaline_sim.scoreboard import Scoreboard
 
 
 class TimingCheck:
     """Records the handshakes from a reset on, the first in cycle `start`."""
 
-    def __init__(self, geometry: Geometry, start: int) -> None:
-        self._geometry, self._start, self._cycles = geometry, start, 0
+    def __init__(self, pace: Pace, start: int) -> None:
+        self._pace, self._start, self._cycles = pace, start, 0
         self._stalls: dict[str, list[bool]] = {name: [] for name in STREAMS}
         self._observed = Schedule()
 
-    def sample(self, valid: Mapping[str, bool], ready: Mapping[str, bool]) -> None:
+    def sample(self, valid: Mapping[str, int], ready: Mapping[str, int]) -> None:
         for name in STREAMS:
             self._stalls[name].append(not (valid if name in ("i", "access") else ready)[name])
             if valid[name] and not self._observed.offering(name):
@@ -32,7 +31,7 @@ class TimingCheck:
         """Replay the bench's side of each stream on the timing model, and compare."""
         endless = self._cycles + 1
         unfinished = Presented(endless, train=False, updates=False)
-        expected = TimingModel(Timing(self._geometry)).predict(
+        expected = TimingModel(self._pace).predict(
             endless,
             lambda index: presented[index] if index < len(presented) else unfinished,
             endless,

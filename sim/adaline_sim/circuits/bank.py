@@ -1,8 +1,9 @@
 """A bank: one element for each class, and the largest sum wins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset
 from adaline_model.timing import Pace
 from adaline_sim.circuits import element_sheet
+from adaline_sim.circuits.bank_stimulus import CONTESTS, BankStimulus, bank_corners
 from adaline_sim.circuits.base import Answers, Circuit, WeightMap, Weights
 from adaline_sim.circuits.element import ElementCircuit, core_options, sign_beats
 from adaline_sim.traffic import Access, Columns, Lesson, Operation, Pattern
@@ -83,6 +85,15 @@ class BankCircuit(Circuit):
             yield Access(index, limits[turn % 2] if started and turn % 11 == 0 else None, element)
             if geometry.beats > 1 and turn % 16 == 15:
                 yield Pattern(x, element, beats=geometry.beats + (-1) ** (turn // 16))
+
+    def stimulus(self, rng: Random, lacks: frozenset[str] = frozenset()) -> BankStimulus:
+        return BankStimulus(self.bank, rng, lacks)
+
+    def corners(self, lacks: frozenset[str]) -> dict[str, bool]:
+        return self._first.corners(lacks) | dict.fromkeys(CONTESTS, "weights" not in lacks)
+
+    def corners_of(self, model: Any, pattern: Pattern) -> Iterable[str]:
+        return bank_corners(model, pattern)
 
     @property
     def encoding(self) -> Encoding | None:

@@ -1,19 +1,25 @@
 """What every command needs to know of a circuit."""
 
+import gc
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from random import Random
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
 import numpy as np
+from amaranth.hdl import UnusedElaboratable
 from amaranth.lib import wiring
 from numpy.typing import NDArray
 
 from adaline_hdl.export import markdown
-from adaline_hdl.export.axi_stream import CORE_PLACEMENTS, wrap_core
+from adaline_hdl.export.axi_stream import CORE_PLACEMENTS, describe, wrap_core
 from adaline_hdl.export.bundle import Bundle, Vector
+from adaline_hdl.export.interface import Interface
 from adaline_hdl.export.names import checked_name
 from adaline_hdl.export.verilog import to_verilog
 from adaline_model.errors import InputError
@@ -25,6 +31,7 @@ from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset, Source, load_held_out
 from adaline_model.tables.selection import Selection
 from adaline_model.timing import Pace
+from adaline_sim.circuits.exercises import Exercises, Sampler
 from adaline_sim.traffic import (
     Access,
     Columns,
@@ -146,6 +153,37 @@ class Circuit(ABC):
             else:
                 vectors.append(Vector(transfers(self.beats_of(operation)), answer))
         return vectors
+
+    # For the cocotb benches. A kind need not override these.
+
+    @cached_property
+    def interface(self) -> Interface:
+        """The ports of its `verilog`."""
+        with warnings.catch_warnings(action="ignore", category=UnusedElaboratable):
+            interface = describe(self.gates().signature, CORE_PLACEMENTS)
+            # The gates warn that they went unused when they are collected.
+            gc.collect()
+        return interface
+
+    @cached_property
+    def input_count(self) -> int:
+        return int(self.facts()["inputs"])
+
+    def label_from(self, code: int) -> int:
+        """The label that `beats` puts on the wire as `code`."""
+        return code
+
+    def stimulus(self, rng: Random, lacks: frozenset[str] = frozenset()) -> Exercises:
+        """Traffic for a design that `lacks` some of our ports."""
+        return Sampler(self.operations(), self.weight_rows, rng)
+
+    def corners(self, lacks: frozenset[str]) -> dict[str, bool]:
+        """Cases of its arithmetic to count, and whether the `stimulus` is sure to reach each."""
+        return {}
+
+    def corners_of(self, model: Any, pattern: Pattern) -> Iterable[str]:
+        """Those of a pattern that `model` is about to take."""
+        return ()
 
     # Data, and what the results say of it.
 

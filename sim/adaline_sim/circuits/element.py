@@ -24,7 +24,7 @@ from adaline_model.saved import ELEMENT
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset
 from adaline_model.timing import Pace, Timing
-from adaline_sim.circuits import element_sheet
+from adaline_sim.circuits import corners, element_sheet
 from adaline_sim.circuits.base import Answers, Circuit, WeightMap, Weights
 from adaline_sim.circuits.stimulus import Stimulus
 from adaline_sim.traffic import Columns, Operation, Pattern
@@ -110,7 +110,7 @@ class ElementCircuit(_OneElement):
 
     def operations(self) -> Iterable[Operation]:
         geometry = self.element.geometry
-        stimulus = Stimulus(self.element, random.Random(0), setting_ports=self.setting_ports)
+        stimulus = self.stimulus(random.Random(0))
         return chain(
             stimulus.read_back(),
             stimulus.dead_zone_edges(),
@@ -122,6 +122,18 @@ class ElementCircuit(_OneElement):
             stimulus.random(min(100, 10 + 1000 // geometry.beats)),
             stimulus.read_back(),
         )
+
+    def label_from(self, code: int) -> int:
+        return 2 * code - 1
+
+    def stimulus(self, rng: random.Random, lacks: frozenset[str] = frozenset()) -> Stimulus:
+        return Stimulus(self.element, rng, setting_ports=self.setting_ports, lacks=lacks)
+
+    def corners(self, lacks: frozenset[str]) -> dict[str, bool]:
+        return corners.bins(self.element, lacks, setting_ports=self.setting_ports)
+
+    def corners_of(self, model: Any, pattern: Pattern) -> Iterable[str]:
+        return corners.reached(model, pattern.x, pattern.label, pattern.settings)
 
     def lesson(self, data: Dataset) -> PatternSet:
         return data.patterns

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from adaline_sim.cli import options
-from adaline_sim.cli.export import setting_ports, zero_weights
+from adaline_sim.cli.data_options import selection_options
+from adaline_sim.cli.export import constant, setting_ports, shrink, zero_weights
 from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
@@ -41,6 +42,8 @@ def _pairs(name: str, metavar: str, help: str, alone: str | None = None) -> opti
 @options.choices
 @zero_weights
 @setting_ports
+@constant
+@shrink
 @click.option(
     "--rtl", type=options.FILE, multiple=True, help="Test this Verilog instead; once for each file."
 )
@@ -48,11 +51,12 @@ def _pairs(name: str, metavar: str, help: str, alone: str | None = None) -> opti
 @_pairs("--parameter", "NAME=VALUE", "Set a parameter of the top module.")
 @_pairs("--define", "NAME[=VALUE]", "Define a macro.", alone="1")
 @click.option("--include", type=options.FOLDER, multiple=True, help="A folder of included files.")
+@click.option("--map", type=options.FILE, help="A port map, for a design with ports of its own.")
 @_pairs("--prefix", "OURS=YOURS", "Rename s_axis, m_axis, s_axis_weight, m_axis_weight or cfg.")
 @click.option("--clock", metavar="PORT", help="Its clock.  [default: clk]")
 @click.option("--reset", metavar="PORT", help="Its reset.  [default: rst]")
 @click.option("--reset-low", is_flag=True, help="Its reset is active low.")
-@click.option("--check-timing", is_flag=True, help="Hold it to our core's cycles too.")
+@click.option("--check-timing", is_flag=True, help="Hold it to our circuit's cycles too.")
 @click.option(
     "--simulator", type=click.Choice(["icarus", "verilator"]), default="icarus", show_default=True
 )
@@ -82,10 +86,11 @@ def _pairs(name: str, metavar: str, help: str, alone: str | None = None) -> opti
     help="For JUnit XML, coverage, the log and the waveform.",
 )
 @options.as_json
+@selection_options
 def command(saved: Path | None, as_json: bool, **given: Any) -> None:
-    """Run the cocotb benches on the exported core, or on your own.
+    """Run the cocotb benches on any exported circuit, or on your own design.
 
-    SAVED, --inputs and the element's options are those of `adaline export`. With --rtl they say
+    SAVED, --inputs and the circuit's options are those of `adaline export`. With --rtl they say
     what your design should compute; it is judged on values, whatever its latency.
     """
     from adaline_sim.benches.job import Options
@@ -101,9 +106,10 @@ def command(saved: Path | None, as_json: bool, **given: Any) -> None:
 def _design(given: dict[str, Any]) -> "Rtl | None":
     """Takes the options that describe the user's design out of `given`."""
     from adaline_sim.benches.job import Rtl
-    from adaline_sim.benches.pins import PortNames
+    from adaline_sim.benches.port_map import PortNames
 
-    keys = ("rtl", "top", "parameter", "define", "include", "prefix", "clock", "reset", "reset_low")
+    building = ("rtl", "top", "parameter", "define", "include")
+    keys = (*building, "map", "prefix", "clock", "reset", "reset_low")
     own = {key: given.pop(key) for key in keys}
     if not own["rtl"]:
         if stray := [key.replace("_", "-") for key in keys if own[key]]:
@@ -116,19 +122,18 @@ def _design(given: dict[str, Any]) -> "Rtl | None":
         parameters=own["parameter"],
         defines=own["define"],
         includes=own["include"],
+        map=own["map"],
         names=PortNames(prefixes=own["prefix"], **ports),
     )
 
 
 def _lines(result: "Verification") -> Iterator[str]:
-    from adaline_sim.circuits.element_sheet import core_words
-
     run = result.options
     judged = "values and cycles" if run.check_timing else "values"
     yield from section(
         "Design", f"{result.top}, in {run.simulator.capitalize()}, judged on {judged}."
     )
-    yield from section("Core", core_words(result.element))
+    yield from section("Circuit", *result.circuit.words())
     yield ""
     for test in result.outcomes:
         status = "FAILED" if test.status == "failed" else test.status
@@ -142,6 +147,8 @@ def _lines(result: "Verification") -> Iterator[str]:
         )
         # Not wrapped, so that it can be pasted.
         yield f"{'Replay':14}{result.replay(test.name)}"
+    if result.left_out:
+        yield from section("Not checked", *result.left_out)
     counts = (f"{result.count(s)} {s}" for s in ("passed", "failed", "skipped") if result.count(s))
     yield from section("Result", f"{', '.join(counts)}; seed {run.seed}.")
     yield from section("Written", *map(str, result.files))

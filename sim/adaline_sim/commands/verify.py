@@ -1,4 +1,4 @@
-"""`adaline verify`: the cocotb benches, on the exported core or on someone's own."""
+"""`adaline verify`: the cocotb benches, on any exported circuit or on someone's own."""
 
 import json
 import shlex
@@ -9,25 +9,23 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from adaline_hdl.export.axi_stream import wrap_core
-from adaline_hdl.export.verilog import to_verilog
-from adaline_model.element import Element
 from adaline_model.errors import InputError
-from adaline_model.files import check_writable, write_files
 from adaline_model.parameters import Choices
-from adaline_sim.benches import replay, simulators
+from adaline_model.tables.loading import Source
+from adaline_model.tables.selection import Selection
+from adaline_sim.benches import replay, results, simulators
 from adaline_sim.benches.coverage import bins
 from adaline_sim.benches.job import BenchJob, Options, Outcome, Rtl
 from adaline_sim.benches.junit import junit_xml
 from adaline_sim.benches.launch import BUILD_LOG, SIMULATION_LOG, WAVEFORM
+from adaline_sim.benches.port_map import PortNames, left_out
 from adaline_sim.benches.scenarios import scenarios
-from adaline_sim.circuits.base import DEFAULT_NAME
-from adaline_sim.circuits.choice import chosen_circuit
-from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.circuits.base import DEFAULT_NAME, Circuit
+from adaline_sim.circuits.choice import Saved, chosen_circuit
 from adaline_sim.progress import Progress, silent
+from adaline_sim.reports.reproduction import reproduction
 
 COVERAGE = "coverage"
-_JUNIT = "results.xml"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,14 +33,16 @@ class Verification:
     """The last of the `outcomes` is that of coverage, if every test was asked for.
 
     `coverage` has each bin's hits, or None for an empty one that this configuration cannot fill.
+    `left_out` says what the design has no ports for.
     """
 
-    element: Element
+    circuit: Circuit
     top: str
     options: Options
     outcomes: tuple[Outcome, ...]
     coverage: dict[str, int | None]
-    command: tuple[str, ...]
+    command: str
+    left_out: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
 
     @property
@@ -58,8 +58,7 @@ class Verification:
 
     def replay(self, test: str) -> str:
         """The command that runs one test again, with a waveform."""
-        alone = () if test == COVERAGE else ("--test", test, "--waves")
-        return shlex.join((*self.command, *alone))
+        return self.command if test == COVERAGE else f"{self.command} --test {test} --waves"
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -75,17 +74,21 @@ class Verification:
                 for test in self.outcomes
             ],
             "coverage": self.coverage,
+            "left_out": self.left_out,
             "files": list(map(str, self.files)),
         }
 
 
 def verify(
-    saved: Path | str | None = None,
+    saved: Saved | None = None,
     *,
     inputs: int | None = None,
     choices: Choices | None = None,
     zero_weights: bool = False,
     setting_ports: bool = False,
+    constant: bool = False,
+    shrink: Source | None = None,
+    selection: Selection = Selection(),
     rtl: Rtl | None = None,
     options: Options | None = None,
     out: Path | str | None = None,
@@ -93,33 +96,36 @@ def verify(
 ) -> Verification:
     """Test what `export` writes for these arguments, or `rtl`, which must give the same values.
 
-    With `out`, write JUnit XML, the coverage, the simulator's log and any waveform there.
+    With `out`, write JUnit XML, the coverage, the simulator's log and any waveform there. They
+    replace only the files of an earlier run.
     """
-    options = options or Options()
+    options, choices = options or Options(), choices or Choices()
+    build: dict[str, Any] = {
+        "zero_weights": zero_weights,
+        "setting_ports": setting_ports,
+        "constant": constant,
+        "shrink": shrink,
+    }
     circuit = chosen_circuit(
-        saved, inputs, choices or Choices(), zero_weights=zero_weights, setting_ports=setting_ports
+        saved, inputs, choices, **build, selection=selection, progress=progress
     )
-    if not isinstance(circuit, ElementCircuit):
-        raise InputError(
-            f"{saved} is not a single element, which is what these benches test; "
-            "`adaline export` writes it with a bench of its own"
-        )
-    element = circuit.element
-    tests = _chosen_tests(list(scenarios(element, setting_ports=setting_ports)), options.tests)
-    if out is not None:
-        check_writable(Path(out) / _JUNIT)
-    flags = {"zero_weights": zero_weights, "setting_ports": setting_ports}
-    configuration = {"inputs": inputs, **asdict(choices or Choices()), **flags}
-    command = replay.arguments(saved, configuration, rtl, options)
+    ports = rtl.ports() if rtl else PortNames()
+    wiring = ports.wiring(circuit)
+    tests = _chosen_tests(list(scenarios(circuit, wiring.lacks)), options.tests)
+    configuration = {"inputs": inputs, **asdict(choices), **build}
+    opening = reproduction("verify", saved or "", selection, configuration).command
+    command = f"{opening} {shlex.join(replay.arguments(rtl, options))}"
     design = rtl and simulators.located(rtl)
     simulators.require_simulator(options.simulator)
+    if out is not None:
+        results.check(Path(out), options)
 
     with tempfile.TemporaryDirectory(prefix="adaline-verify-") as scratch:
         folder = Path(scratch).resolve()
         job = BenchJob(
-            element=element,
-            setting_ports=setting_ports,
-            rtl=design or _exported(element, setting_ports, folder),
+            circuit=circuit,
+            rtl=design or _exported(circuit, folder),
+            ports=ports,
             options=options if rtl else replace(options, check_timing=True),
             tests=tests,
             workplace=Path.cwd() if rtl else folder,
@@ -127,16 +133,17 @@ def verify(
         count = f"{len(tests)} tests" if len(tests) > 1 else tests[0]
         progress(f"Running {count} in {options.simulator.capitalize()}…")
         outcomes = simulators.simulate(job, folder)
-        coverage = _coverage(job, outcomes)
+        coverage = _coverage(bins(circuit, wiring.lacks), outcomes)
         if not options.tests:
             outcomes.append(_judge_coverage(coverage, outcomes))
         result = Verification(
-            element=element,
+            circuit=circuit,
             top=str(job.rtl.top),
             options=job.options,
             outcomes=tuple(outcomes),
             coverage=coverage,
-            command=tuple(command),
+            command=command,
+            left_out=tuple(left_out(circuit, wiring)),
         )
         return result if out is None else replace(result, files=_write(result, folder, Path(out)))
 
@@ -148,19 +155,15 @@ def _chosen_tests(names: list[str], wanted: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(n for n in names if any(fnmatchcase(n, pattern) for pattern in wanted or ["*"]))
 
 
-def _exported(element: Element, setting_ports: bool, folder: Path) -> Rtl:
+def _exported(circuit: Circuit, folder: Path) -> Rtl:
     source = folder / f"{DEFAULT_NAME}.v"
-    core = wrap_core(ElementCircuit(element, setting_ports).gates())
-    source.write_text(to_verilog(core, DEFAULT_NAME), encoding="utf-8")
+    source.write_text(circuit.verilog(), encoding="utf-8")
     return Rtl(sources=(source,), top=DEFAULT_NAME)
 
 
-def _coverage(job: BenchJob, outcomes: list[Outcome]) -> dict[str, int | None]:
+def _coverage(reachable: dict[str, bool], outcomes: list[Outcome]) -> dict[str, int | None]:
     hits: Counter[str] = sum((Counter(outcome.hits) for outcome in outcomes), Counter())
-    return {
-        name: hits[name] if reachable or hits[name] else None
-        for name, reachable in bins(job.element, setting_ports=job.setting_ports).items()
-    }
+    return {name: hits[name] if sure or hits[name] else None for name, sure in reachable.items()}
 
 
 def _judge_coverage(coverage: dict[str, int | None], outcomes: list[Outcome]) -> Outcome:
@@ -176,15 +179,17 @@ def _judge_coverage(coverage: dict[str, int | None], outcomes: list[Outcome]) ->
 
 def _write(result: Verification, folder: Path, out: Path) -> tuple[Path, ...]:
     options = result.options
-    properties = {"simulator": options.simulator, "seed": options.seed}
     logs = (simulators.read_log(folder / name) for name in (BUILD_LOG, SIMULATION_LOG))
-    contents: dict[Path, str | bytes] = {
-        out / _JUNIT: junit_xml(result.top, result.outcomes, properties, result.replay),
-        out / "coverage.json": json.dumps(result.coverage, indent=1) + "\n",
-        out / SIMULATION_LOG: "".join(logs),
+    contents = {
+        results.COVERAGE: (json.dumps(result.coverage, indent=1) + "\n").encode(),
+        SIMULATION_LOG: "".join(logs).encode(),
     }
-    waveform = folder / WAVEFORM[options.simulator]
-    if waveform.exists():
-        contents[out / waveform.name] = waveform.read_bytes()
-    write_files(contents)
-    return tuple(contents)
+    if (waveform := folder / WAVEFORM[options.simulator]).exists():
+        contents[waveform.name] = waveform.read_bytes()
+    noted = {"left_out": " ".join(result.left_out)} if result.left_out else {}
+    return results.write(
+        out,
+        options,
+        contents,
+        lambda more: junit_xml(result.top, result.outcomes, noted | more, result.replay),
+    )

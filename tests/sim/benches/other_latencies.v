@@ -21,7 +21,7 @@ module instant (`PORTS);
     wire signed [63:0] step;
     wire signed [63:0] delta = s_axis_tuser[1] ? step : 0;
     wire [7:0] verdict;
-    serial_step #(.DEAD_ZONE(8), .TARGET(32), .SHIFT(3)) decision (sum, label, verdict, step);
+    serial_step #(.DEAD_ZONE(8), .TARGET(32), .SHIFT(3)) decision (sum, label, !s_axis_tuser[1], verdict, step);
 
     assign m_axis_tdata = {delta[15:0], verdict, sum[15:0]};
     assign m_axis_tvalid = s_axis_tvalid && !replying;

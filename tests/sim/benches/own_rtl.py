@@ -14,11 +14,12 @@ PORTS = [
 # Each replaces one piece of text.
 FAULTS = {
     "a wrapping weight": ("<= clamped[", "<= moved["),
-    "≥ at the dead-zone edge": ("verdict = sum > DEAD_ZONE", "verdict = sum >= DEAD_ZONE"),
+    "≥ at the dead-zone edge": ("verdict = sum > band", "verdict = sum >= band"),
     "a floor in place of the rounding": ("margin + HALF", "margin"),
     "a result dropped under back-pressure": ("ANSWER: if (result_tready)", "ANSWER:"),
     "≥ at the edge of training": ("margin > DEAD_ZONE", "margin >= DEAD_ZONE"),
-    "≤ at the lower edge": ("sum < -DEAD_ZONE", "sum <= -DEAD_ZONE"),
+    "≤ at the lower edge": ("sum < -band", "sum <= -band"),
+    "a dead zone for new patterns": ("BY_SIGN && !train", "1'b0"),
     "a symmetric lower limit": ("LOWEST = -HIGHEST - 1", "LOWEST = -HIGHEST"),
     "recognition that trains": ("train ? step : 64'sd0", "step"),
     "a weight that outlives reset": ("cleared <= INPUTS", "cleared < INPUTS"),

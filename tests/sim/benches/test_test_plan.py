@@ -3,9 +3,22 @@ import re
 from adaline_model.element import Element
 from adaline_model.parameters import Choices
 from adaline_sim.benches.scenarios import scenarios
+from adaline_sim.circuits.bank import BankCircuit
+from adaline_sim.circuits.choice import load_circuit
+from adaline_sim.circuits.element import ElementCircuit
+from tests.sim.benches.banks import bank_of
 from tests.support import ROOT
 
-BENCHES = scenarios(Element.untrained(4, Choices(lanes=2)), setting_ports=True)
+ELEMENT = Element.untrained(4, Choices(lanes=2))
+BENCHES = {
+    name
+    for circuit in (
+        ElementCircuit(ELEMENT, setting_ports=True),
+        BankCircuit(bank_of(3)),
+        load_circuit("xor"),
+    )
+    for name in scenarios(circuit)
+}
 PROPERTIES = "".join(path.read_text("utf-8") for path in ROOT.glob("sim/*/proofs/*.sv.j2"))
 
 

@@ -104,7 +104,16 @@ def test_it_may_use_includes_macros_and_files_of_its_own(tmp_path):
 @pytest.mark.parametrize("simulator", ["icarus", "verilator"])
 def test_it_passes_with_other_parameters(tmp_path, simulator):
     values = {"INPUTS": 7, "LANES": 3, "WEIGHT_BITS": 6, "DEAD_ZONE": 1, "TARGET": 12, "SHIFT": 2}
-    arguments = ["--rule", "lms", "--parameter", "RULE=0", "--simulator", simulator]
+    arguments = [
+        "--rule",
+        "lms",
+        "--parameter",
+        "RULE=0",
+        "--parameter",
+        "BY_SIGN=0",
+        "--simulator",
+        simulator,
+    ]
     for name, value in values.items():
         arguments += [
             "--parameter",
@@ -129,6 +138,7 @@ def test_it_passes_with_other_parameters(tmp_path, simulator):
             for case in [
                 ("≥ at the edge of training", "dead_zone_edges", "the delta is 0 in the RTL"),
                 ("≤ at the lower edge", "dead_zone_edges", "the verdict is -1 in the RTL"),
+                ("a dead zone for new patterns", "dead_zone_edges", "the verdict is 0 in the RTL"),
                 ("a symmetric lower limit", "saturation", "is -1023 in the RTL, -1024 in"),
                 ("recognition that trains", "initial_weights", "the delta is"),
                 ("a weight that outlives reset", "initial_weights", "reply_tdata is XXXX"),
@@ -144,7 +154,7 @@ def test_it_passes_with_other_parameters(tmp_path, simulator):
     ],
 )
 def test_a_planted_fault_fails(tmp_path, fault, test, finding):
-    arguments = ["--inputs", 4, "--fail-fast", *own_rtl(tmp_path, fault)]
+    arguments = ["--inputs", 4, "--test", test, *own_rtl(tmp_path, fault)]
     report = adaline_json("verify", *arguments, status=1)
     [(failed, message)] = messages(report, "failed").items()
     assert (failed, finding in message) == (test, True), message
@@ -216,8 +226,8 @@ def test_another_latency_fails_only_when_timing_is_checked(tmp_path):
 
 
 def test_an_empty_bin_fails(monkeypatch):
-    def few(element, **flags):
-        return {"initial_weights": scenarios(element, **flags)["initial_weights"]}
+    def few(*arguments):
+        return {"initial_weights": scenarios(*arguments)["initial_weights"]}
 
     monkeypatch.setattr(verify_command, "scenarios", few)
     report = adaline_json("verify", "--inputs", 4, status=1)
@@ -236,7 +246,6 @@ def test_an_empty_bin_fails(monkeypatch):
         (["--inputs", 4, "--rtl", "absent.v"], "cannot read absent.v"),
         (["--inputs", 4, "--rtl", "core.vhd"], "is VHDL"),
         (["--inputs", 4, "--rtl", "wide.v"], "is UTF-16"),
-        (["xor"], "not a single element"),
         (["--inputs", 4, "--rtl", "other.v"], "could be other or serial_adaline; name it"),
         (["--inputs", 4, "--prefix", "axis=x"], "there is no port prefix 'axis'"),
         (["--inputs", 4, "--prefix", "s_axis"], "not of the form OURS=YOURS"),
@@ -248,8 +257,8 @@ def test_an_empty_bin_fails(monkeypatch):
             for arguments, cause in [
                 (["--parameter", "RULE=lms"], "the parameter RULE is neither a Verilog number"),
                 (["--parameter", "BEATS=2"], "BEATS"),
-                (["--clock", "clk"], "the design has no port clk; name the clock with --clock"),
-                (["--setting-ports"], "the design has no port cfg_rule"),
+                (["--clock", "clk"], "the design has no clk. See --clock"),
+                (["--setting-ports"], "has no cfg_rule, cfg_dead_zone, cfg_target, cfg_shift"),
                 (["--top", "absent"], "could not build the design"),
                 (["--rtl", "other.v", "--top", "other"], "other.v:2: syntax error"),
             ]
@@ -261,6 +270,29 @@ def test_a_design_that_does_not_fit_is_refused(tmp_path, arguments, cause):
     (tmp_path / "wide.v").write_text("module wide; endmodule", encoding="utf-16")
     assert cause in adaline("verify", *own_rtl(tmp_path), *arguments, status=2).stderr
     assert not (tmp_path / "verify-results").exists()
+
+
+@pytest.mark.parametrize("name", ["results.xml", "coverage.json", "simulation.log", "waves.fst"])
+def test_a_file_of_the_users_is_never_replaced(tmp_path, name):
+    run = ["verify", "xor", "--test", "vectors", "--waves", "--out", tmp_path]
+    (tmp_path / name).write_text(own := "<testsuites/>")
+    assert f"{name} did not come from" in adaline(*run, status=2).stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == [own]
+
+
+def test_results_replace_those_of_earlier_runs_and_releases(tmp_path):
+    run = ["verify", "xor", "--test", "vectors", "--out", tmp_path]
+    earlier = '<property name="simulator" value="icarus" /><property name="seed" value="1" />'
+    (tmp_path / "results.xml").write_text(
+        f"<testsuites><testsuite><properties>{earlier}</properties></testsuite></testsuites>"
+    )
+    for name in ("coverage.json", "waves.fst"):
+        (tmp_path / name).write_text("from 0.1.0")
+    adaline(*run)
+    adaline(*run, "--waves")
+    assert (tmp_path / "waves.fst").stat().st_size > 500
+    (tmp_path / "waves.fst").write_text("my own")
+    assert "waves.fst did not come from" in adaline(*run, "--waves", status=2).stderr
 
 
 def test_port_options_need_a_design():

@@ -1,0 +1,74 @@
+"""The benches on each kind of circuit, as exported and with a fault planted in the Verilog."""
+
+from dataclasses import dataclass, replace
+
+import pytest
+
+from adaline_model.element import Element
+from adaline_model.parameters import Choices
+from adaline_sim.benches.job import Options, Rtl
+from adaline_sim.circuits.bank import BankCircuit
+from adaline_sim.circuits.base import Circuit
+from adaline_sim.circuits.choice import load_circuit
+from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.commands.verify import verify
+from tests.sim.benches.banks import bank_of
+from tests.support import CASES, adaline, adaline_json
+
+long = pytest.mark.long
+
+TRAINED = replace(Element.untrained(5, Choices(stages=1)), weights=(3, -32, 31, 0, 1, -7))
+KINDS = {
+    "constant": lambda: ElementCircuit(TRAINED).constant(),
+    "bank": lambda: BankCircuit(bank_of(3, lanes=2)),
+    "network": lambda: load_circuit("two-triangles"),
+    "classifier": lambda: load_circuit(CASES / "version-1" / "gaussian.json"),
+}
+MORE = {
+    "parallel bank": lambda: BankCircuit(bank_of(4, rule="lms")),
+    "bank with a pipelined contest": lambda: BankCircuit(bank_of(5, inputs=7, lanes=1, stages=1)),
+    "quadratic bank": lambda: BankCircuit(bank_of(2, lanes=2, quadratic=True)),
+    "saved network": lambda: load_circuit(CASES / "version-1" / "network.json"),
+}
+
+
+@pytest.mark.parametrize("kind", [*KINDS, *(pytest.param(kind, marks=long) for kind in MORE)])
+def test_the_export_passes_on_values_and_cycles(kind):
+    result = verify((KINDS | MORE)[kind](), options=Options(patterns=6))
+    assert [test.message for test in result.outcomes if test.status != "passed"] == []
+    assert result.outcomes[-1].name == "coverage"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_stuck_input_fails(tmp_path, kind):
+    circuit = KINDS[kind]()
+    inner = circuit.verilog("inner")
+    ports = inner[inner.index("module inner") :].partition(");")[0]
+    wires = {port.name: port.name for port in circuit.interface.ports}
+    wires |= {"clk": "clk", "rst": "rst", "s_axis_tdata": "s_axis_tdata | 1'b1"}
+    joined = ", ".join(f".{port}({wire})" for port, wire in wires.items())
+    outer = f"{ports.replace('inner', 'outer')}); inner core ({joined}); endmodule"
+    (source := tmp_path / "outer.v").write_text(inner + outer)
+    result = verify(circuit, rtl=Rtl(sources=(source,)), options=Options(fail_fast=True))
+    assert "in the model" in result.failures[0].message
+
+
+@dataclass(frozen=True, eq=False)
+class NewKind(BankCircuit):
+    """Learns, and tells the benches nothing but its `operations`."""
+
+    stimulus, corners, corners_of = Circuit.stimulus, Circuit.corners, Circuit.corners_of
+
+
+@long
+def test_a_new_kind_needs_no_bench_of_its_own(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(CASES.parent.parent), prepend=":")
+    result = verify(NewKind(bank_of(3, lanes=2)), options=Options(patterns=6))
+    assert (result.count("passed"), result.count("failed")) == (19, 0)
+
+
+def test_the_command_takes_the_options_of_export(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    adaline("run", CASES / "majority9.csv", "--engine", "model", "--out", "saved")
+    shrunk = ("saved", "--shrink", CASES / "majority9.csv", "--test", "vectors")
+    assert adaline_json("verify", *shrunk)["passed"] == 1
