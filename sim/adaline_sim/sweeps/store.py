@@ -81,6 +81,6 @@ def _checksum(body: dict[str, Any]) -> str:
 def _parse(body: dict[str, Any]) -> Answer:
     if body.pop("checksum") != _checksum(body):
         raise ValueError("it has changed since it was written")
-    kinds = {kind.__name__: kind for kind in (Trained, Measured, Impossible)}
+    kinds: dict[str, Any] = {kind.__name__: kind for kind in (Trained, Measured, Impossible)}
     answer: Answer = msgspec.convert(body, kinds[body["kind"]])
     return answer
