@@ -89,7 +89,7 @@ def export(
     )
     if tiny_tapeout:
         project = _project(circuit, name, Toolchain(progress))
-        files = write_sealed(Path(out), project.files, project.top)
+        files = write_sealed(Path(out), project.files | circuit.host_files(name), project.top)
         return Export(
             name=project.top, title=circuit.title, files=files, circuit=circuit, tiles=project.tiles
         )
