@@ -194,6 +194,22 @@ def test_training_keeps_its_values_and_cycles_among_stalls_and_accesses(kind, la
     assert weights == tuple(model.weights) != inner.weights
 
 
+@pytest.mark.parametrize(
+    "build",
+    [
+        "element --lanes 4 --setting-ports",
+        pytest.param("element --constant", marks=pytest.mark.long),
+        pytest.param("bank", marks=pytest.mark.long),
+        pytest.param("network", marks=pytest.mark.long),
+    ],
+)
+def test_the_cocotb_benches_take_it(build, saved, tmp_path):
+    kind, *options = build.split()
+    options += ["--raw", saved / "later.csv", "--patterns", 6, "--out", tmp_path]
+    told = adaline_json("verify", saved / kind, *options)
+    assert told["passed"] == len(told["tests"]) > 10
+
+
 def test_the_bench_catches_a_comparator_that_is_one_code_out(saved, tmp_path):
     circuit = chosen_circuit(saved / "element", raw=True)
     circuit.export(tmp_path)

@@ -27,6 +27,7 @@ from adaline_model.tables.selection import Selection
 from adaline_model.timing import Pace
 from adaline_sim.circuits import raw_sheet
 from adaline_sim.circuits.base import Answers, Circuit, Weights
+from adaline_sim.circuits.exercises import Exercises, Sampler
 from adaline_sim.traffic import Access, Columns, Fields, Lesson, Operation, Pattern
 
 # The bench takes all rows of a file up to both limits, and else so many, evenly spread.
@@ -41,13 +42,15 @@ class RawCircuit(Circuit):
     `data` has the rows that its bench feeds, out of a file of `file_rows`.
     """
 
+    NOUN = "circuit behind an encoder"
+
     inner: Circuit
     fields: tuple[Field, ...]
     data: Dataset | None = None
     file_rows: int = 0
 
     def __post_init__(self) -> None:
-        for name in ("FORMAT", "NOUN", "STEP", "MISFRAMED"):
+        for name in filter(str.isupper, dir(self.inner)):
             object.__setattr__(self, name, getattr(self.inner, name))
         columns = enumerate(field.column.name for field in self.fields)
         meanings = {f"i.x.{place}": escaped(name) for place, name in columns}
@@ -135,6 +138,20 @@ class RawCircuit(Circuit):
             elif each.beats is None:
                 operations.append(replace(each, x=next(others)))
         return operations
+
+    @cached_property
+    def input_count(self) -> int:
+        return len(self.fields)
+
+    def label_from(self, code: int) -> int:
+        return self.inner.label_from(code)
+
+    def stimulus(self, rng: Random, lacks: frozenset[str] = frozenset()) -> Exercises:
+        """The inner circuit's own aims at sums with patterns that no row gives."""
+        rows = self.weight_rows
+        indices = 1 << self.interface["access"].widths["index"] if rows else 0
+        beyond = [Access(len(row), 1, at) for at, row in enumerate(rows) if len(row) < indices]
+        return Sampler([*self.operations(), *beyond], rows, rng)
 
     @property
     def encoding(self) -> Encoding:

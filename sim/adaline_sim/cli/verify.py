@@ -9,7 +9,7 @@ import click
 
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import selection_options
-from adaline_sim.cli.export import constant, setting_ports, shrink, zero_weights
+from adaline_sim.cli.export import constant, raw, setting_ports, shrink, zero_weights
 from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
@@ -44,6 +44,7 @@ def _pairs(name: str, metavar: str, help: str, alone: str | None = None) -> opti
 @setting_ports
 @constant
 @shrink
+@raw
 @click.option(
     "--rtl", type=options.FILE, multiple=True, help="Test this Verilog instead; once for each file."
 )

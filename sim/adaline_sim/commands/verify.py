@@ -88,6 +88,7 @@ def verify(
     setting_ports: bool = False,
     constant: bool = False,
     shrink: Source | None = None,
+    raw: Source | bool = False,
     selection: Selection = Selection(),
     rtl: Rtl | None = None,
     options: Options | None = None,
@@ -105,6 +106,7 @@ def verify(
         "setting_ports": setting_ports,
         "constant": constant,
         "shrink": shrink,
+        "raw": raw,
     }
     circuit = chosen_circuit(
         saved, inputs, choices, **build, selection=selection, progress=progress
