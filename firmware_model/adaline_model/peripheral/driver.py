@@ -1,16 +1,17 @@
 """The Python driver. It has the operations of the C driver, and also takes whole sets."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from adaline_model.errors import InputError
 from adaline_model.golden import Step, Steps, Training
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Geometry, Rule, Settings, weight_range
-from adaline_model.patterns import PatternSet, Signs, as_signs
+from adaline_model.patterns import Flags, Integers, PatternSet, Signs, as_signs
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.bus import Bus, BusAccess, DeviceError
 from adaline_model.peripheral.registers import WORD_BITS, WORD_BYTES, WORD_MASK, Action, Register
@@ -18,6 +19,7 @@ from adaline_model.timing import Timing
 
 # Rows turned into accesses at a time, so that a large set takes little memory.
 _BLOCK_ROWS = 256
+_STEP = (reg.SUM, reg.VERDICT, reg.DELTA)
 
 
 class Status(NamedTuple):
@@ -39,8 +41,38 @@ class Counters(NamedTuple):
         return Counters(*(now - then & WORD_MASK for now, then in zip(self, earlier, strict=True)))
 
 
+class Winner(NamedTuple):
+    winner: int
+    tie: bool
+
+
+@dataclass(frozen=True, eq=False)
+class ClassRows:
+    """What a bank takes in place of a `PatternSet`: rows of ±1 inputs, and their classes from 0."""
+
+    x: NDArray[Any]
+    labels: NDArray[Any]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "x", as_signs(self.x, "the patterns", 2))
+        object.__setattr__(self, "labels", np.asarray(self.labels))
+        if self.labels.shape != (len(self.x),):
+            raise InputError(f"{len(self.x):,} patterns need as many labels, in one row")
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def take(self, chosen: Flags) -> "ClassRows":
+        return ClassRows(self.x[chosen], self.labels[chosen])
+
+
+_Rows = TypeVar("_Rows", PatternSet, ClassRows)
+
+
 class Driver:
-    """One peripheral, whose `geometry` and `capacity` are read at once. Nothing is changed.
+    """One peripheral, whose `geometry`, `capacity` and `elements` are read at once.
+
+    In a bank a label is a class, and weights and steps are those of the element last `select`ed.
 
     A bad argument raises `InputError` before anything is written.
     """
@@ -52,14 +84,17 @@ class Driver:
         identity, version = self._read(reg.ID, reg.VERSION)
         if identity != reg.IDENTITY:
             raise DeviceError(f"this is no ADALINE peripheral: its ID reads 0x{identity:08X}")
-        if version != reg.MAP_VERSION:
+        if version not in (reg.MAP_VERSION, reg.BANK_MAP_VERSION):
             raise DeviceError(
-                f"the peripheral has register map {version}, and this driver is for map "
-                f"{reg.MAP_VERSION}; build the hardware again with this release"
+                f"the peripheral has register map {version}, and this driver is for maps "
+                f"{reg.MAP_VERSION} and {reg.BANK_MAP_VERSION}; build it again with this release"
             )
         sizes, widths, self.capacity = self._read(reg.SIZES, reg.WIDTHS, reg.CAPACITY)
         parts = reg.SIZES.unpack(sizes) | reg.WIDTHS.unpack(widths)
-        self.geometry = Geometry(quadratic=bool(parts.pop("quadratic")), **parts)  # type: ignore[arg-type]
+        flags = {name: bool(parts.pop(name)) for name in ("quadratic", "answers_by_sign")}
+        given: dict[str, Any] = parts | flags
+        self.geometry = Geometry(**given)
+        self.elements = self._read(reg.ELEMENTS)[0] if version == reg.BANK_MAP_VERSION else 1
         self._two_words = {r for r in reg.REGISTERS if reg.spans_two_words(r, self.geometry)}
 
     def reset(self) -> None:
@@ -89,17 +124,37 @@ class Driver:
 
     def train(self, pattern: ArrayLike, label: int) -> Step:
         x = as_signs(pattern, "the pattern", 1)[None]
-        result = (reg.SUM, reg.VERDICT, reg.DELTA)
-        return Step(*self._present(x, as_signs([label], "the label", 1), Action.TRAIN, result))
+        return Step(*self._present(x, [label], Action.TRAIN, _STEP))
+
+    def latest(self) -> Step:
+        """The result of the latest pattern."""
+        return Step(*self._read(*_STEP))
+
+    def select(self, element: int) -> None:
+        self._needs_bank("select")
+        chosen = whole_number("the element", element, 0, self.elements - 1)
+        self.bus.transact(self._writing(reg.ELEMENT, chosen))
+
+    def winner(self) -> Winner:
+        """The class with the largest sum for the latest pattern."""
+        self._needs_bank("winner")
+        parts = reg.WINNER.unpack(self._read(reg.WINNER)[0])
+        return Winner(parts["winner"], bool(parts["tie"]))
+
+    def classify_each(self, x: ArrayLike) -> Integers:
+        """A bank's class for each row, or −1 for a tie."""
+        self._needs_bank("classify_each")
+        words = self._present(as_signs(x, "the patterns", 2), None, Action.RECOGNISE, [reg.WINNER])
+        parts = map(reg.WINNER.unpack, words)
+        return np.array([-1 if part["tie"] else part["winner"] for part in parts], np.int64)
 
     def recognise_each(self, x: ArrayLike) -> Steps:
         signs = as_signs(x, "the patterns", 2)
-        labels = np.full(len(signs), -1, np.int8)
-        values = self._present(signs, labels, Action.RECOGNISE, (reg.SUM, reg.VERDICT))
+        values = self._present(signs, None, Action.RECOGNISE, (reg.SUM, reg.VERDICT))
         sums, verdicts = np.array(values, np.int64).reshape(-1, 2).T
         return Steps(sums, verdicts, np.zeros_like(sums))
 
-    def train_each(self, patterns: PatternSet) -> None:
+    def train_each(self, patterns: PatternSet | ClassRows) -> None:
         """Train once on each row, without the pattern memory. The counters tell what happened."""
         self._present(patterns.x, patterns.labels, Action.TRAIN)
 
@@ -116,7 +171,7 @@ class Driver:
     def write_weights(self, weights: Iterable[int]) -> None:
         self._write_weights(enumerate(self.geometry.checked_weights(weights)))
 
-    def store(self, patterns: PatternSet) -> None:
+    def store(self, patterns: PatternSet | ClassRows) -> None:
         """Add rows to the pattern memory."""
         room = self.capacity - self.stored()
         if len(patterns) > room:
@@ -175,15 +230,16 @@ class Driver:
     def clear_counters(self) -> None:
         self._command(Action.CLEAR)
 
-    def load(self, patterns: PatternSet) -> PatternSet | None:
+    def load(self, patterns: _Rows) -> _Rows | None:
         """Replace the stored set by the first rows. Returns those that do not fit, for `run`."""
         self._check_inputs(patterns.x)
+        self._checked_labels(patterns.labels)
         self.forget()
         fits = np.arange(len(patterns)) < self.capacity
         self.store(patterns.take(fits))
         return None if fits.all() else patterns.take(~fits)
 
-    def run(self, epochs: int, rest: PatternSet | None = None) -> Training:
+    def run(self, epochs: int, rest: PatternSet | ClassRows | None = None) -> Training:
         """Train until an epoch makes no update, or for `epochs` epochs.
 
         An epoch is the stored patterns and then `rest`, which crosses the bus each time.
@@ -213,25 +269,38 @@ class Driver:
         if x.shape[1] != self.geometry.inputs:
             raise InputError(f"the peripheral has {self.geometry.inputs} inputs, not {x.shape[1]}")
 
+    def _checked_labels(self, labels: ArrayLike) -> list[int]:
+        if self.elements == 1:
+            return [int(sign > 0) for sign in as_signs(labels, "the label", 1).tolist()]
+        given = np.asarray(labels).tolist()
+        return [whole_number("a class", label, 0, self.elements - 1) for label in given]
+
+    def _needs_bank(self, operation: str) -> None:
+        if self.elements == 1:
+            raise InputError(f"{operation} is for a bank, and this peripheral is one element")
+
     def _command(self, action: Action) -> None:
         self.bus.transact([_commanding(action)])
 
     def _present(
-        self, x: Signs, labels: Signs, action: Action, results: Sequence[Register] = ()
+        self, x: Signs, labels: ArrayLike | None, action: Action, results: Sequence[Register] = ()
     ) -> list[int]:
         """Write each row, carry out `action`, and read `results`."""
         self._check_inputs(x)
+        codes = [0] * len(x) if labels is None else self._checked_labels(labels)
         reads = self._reading(results)
         values: list[int] = []
         for start in range(0, len(x), _BLOCK_ROWS):
             rows = slice(start, start + _BLOCK_ROWS)
             accesses = []
-            for words, label in zip(pattern_words(x[rows]), labels[rows].tolist(), strict=True):
+            for words, label in zip(pattern_words(x[rows]), codes[rows], strict=True):
                 accesses += [
                     BusAccess(reg.PATTERN.address + WORD_BYTES * at, word)
                     for at, word in enumerate(words)
                 ]
-                accesses += [_commanding(action, label > 0), *reads]
+                if self.elements > 1 and labels is not None:
+                    accesses += self._writing(reg.LABEL, label)
+                accesses += [_commanding(action, self.elements == 1 and label > 0), *reads]
             values += self._decoded(self.bus.transact(accesses), [*results] * len(x[rows]))
         return values
 

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from adaline_model import limits
 from adaline_model.golden import GoldenModel, Steps
+from adaline_model.networks.bank import Bank, BankModel
 from adaline_model.parameters import Geometry, Rule, Settings, weight_range
-from adaline_model.patterns import Signs
+from adaline_model.patterns import Flags, Signs
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.registers import WORD_BITS, WORD_MASK, Action, Refusal, Register
-from adaline_model.timing import Timing, TimingModel
+from adaline_model.timing import Pace, Timing, TimingModel
+
+_RESULT = (reg.SUM, reg.VERDICT, reg.DELTA)
 
 
 class ModelPeripheral:
@@ -31,6 +36,7 @@ class ModelPeripheral:
     ) -> None:
         geometry.check_settings(settings)
         self.geometry, self.capacity = geometry, capacity
+        self._pace: Pace = Timing(geometry)
         self._initial = settings, geometry.checked_weights(weights)
         self._pattern = np.zeros(reg.words_for(geometry.inputs), "<u4")
         self._reset()
@@ -51,17 +57,27 @@ class ModelPeripheral:
     def irq(self) -> bool:
         return all(self._values[register] for register in reg.INTERRUPTS)
 
+    @property
+    def model(self) -> GoldenModel:
+        return self._elements[self._values[reg.ELEMENT]]
+
+    def _new_elements(self) -> list[GoldenModel]:
+        return [GoldenModel(self.geometry, *self._initial)]
+
     def _reset(self) -> None:
-        self.model = GoldenModel(self.geometry, *self._initial)
+        self._elements = self._new_elements()
+        self._mapped = set(reg.mapped(len(self._elements)))
+        self._latest = dict.fromkeys(_RESULT, np.zeros(len(self._elements), np.int64))
         self._values = dict.fromkeys(reg.REGISTERS, 0) | {reg.EPOCH_LIMIT: 1}
-        self._values |= reg.constants(self.geometry, self.capacity)
+        self._values |= reg.constants(self.geometry, self.capacity, len(self._elements))
         self._stored: list[tuple[Signs, int]] = []
         self._epochs_left = 0
         self._converged = False
 
     def _admitted(self, access: BusAccess) -> tuple[Register, int]:
         register, word = reg.locate(access.address) or (None, 0)
-        if register is None or (register is reg.PATTERN and word >= len(self._pattern)):
+        past_pattern = register is reg.PATTERN and word >= len(self._pattern)
+        if register is None or register not in self._mapped or past_pattern:
             raise Refused(access, Refusal.UNMAPPED)
         allowed = "R" if register.wide and word else register.access
         if ("R" if access.value is None else "W") not in allowed:
@@ -89,6 +105,8 @@ class ModelPeripheral:
                 return int(getattr(settings, register.name.lower()))
             case reg.WEIGHT:
                 return self.model.access(self._values[reg.WEIGHT_INDEX])
+            case reg.SUM | reg.VERDICT | reg.DELTA:
+                return int(self._latest[register][self._values[reg.ELEMENT]])
             case reg.STORED:
                 return len(self._stored)
         return self._values[register]
@@ -114,18 +132,17 @@ class ModelPeripheral:
             reg.WEIGHT: weight_range(geometry.weight_bits),
             reg.UPPER: (0, WORD_MASK),
             **dict.fromkeys(reg.INTERRUPTS, (0, 1)),
+            **dict.fromkeys((reg.ELEMENT, reg.LABEL), (0, len(self._elements) - 1)),
         }[register]
         if not low <= value <= high:
             return False
         match register:
-            case reg.RULE:
-                self.model.settings = replace(settings, rule=list(Rule)[value])
-            case reg.SHIFT:
-                self.model.settings = replace(settings, shift=value)
-            case reg.DEAD_ZONE:
-                self.model.settings = replace(settings, dead_zone=value)
-            case reg.TARGET:
-                self.model.settings = replace(settings, target=value)
+            case reg.RULE | reg.SHIFT | reg.DEAD_ZONE | reg.TARGET:
+                change: dict[str, Any] = {
+                    register.name.lower(): list(Rule)[value] if register is reg.RULE else value
+                }
+                for element in self._elements:
+                    element.settings = replace(settings, **change)
             case reg.WEIGHT:
                 self.model.access(self._values[reg.WEIGHT_INDEX], value)
             case reg.INTERRUPT_PENDING:
@@ -136,15 +153,15 @@ class ModelPeripheral:
 
     def _command(self, word: int) -> bool:
         parts = reg.COMMAND.unpack(word)
-        if word != reg.COMMAND.pack(**parts):
+        label = self._label(parts["label"])
+        if word != reg.COMMAND.pack(**parts) or label is None:
             return False
         bits = np.unpackbits(self._pattern.view(np.uint8), bitorder="little")
-        x, label = 2 * bits[: self.geometry.inputs].astype(np.int8) - 1, 2 * parts["label"] - 1
+        x = 2 * bits[: self.geometry.inputs].astype(np.int8) - 1
         match parts["action"]:
             case Action.RECOGNISE | Action.TRAIN as action:
-                step = self.model.step(x, label if action == Action.TRAIN else None)
-                cycles = self.geometry.beats + Timing(self.geometry).latency
-                self._count(Steps(*np.array(step, np.int64)[:, None]), cycles)
+                self._take(x[None], np.array([label], np.int16) if action == Action.TRAIN else None)
+                self._values[reg.CYCLES] += self._pace.beats + self._pace.latency
             case Action.STORE if len(self._stored) < self.capacity:
                 self._stored.append((x, label))
             case Action.FORGET:
@@ -161,31 +178,63 @@ class ModelPeripheral:
                 return False
         return True
 
+    def _label(self, bit: int) -> int | None:
+        """For a command whose `label` is `bit`; None if that is illegal."""
+        return 2 * bit - 1
+
+    def _follow(self, x: Signs, labels: NDArray[Any] | None) -> tuple[Steps, Flags]:
+        """Steps with a column for each element, and which patterns stay unidentified."""
+        steps = self.model.follow(self.model.terms(x), labels)
+        return Steps(*(column[:, None] for column in steps)), steps.verdicts == 0
+
     def _start_run(self) -> None:
-        x, self._labels = (np.array(side, np.int8) for side in zip(*self._stored, strict=True))
-        self._terms = self.model.terms(x)
+        x, labels = zip(*self._stored, strict=True)
+        self._x, self._labels = np.array(x), np.array(labels, np.int16)
         self._epochs_left, self._converged = self._values[reg.EPOCH_LIMIT], False
         self._values[reg.INTERRUPT_PENDING] = 0
-        self._clock = TimingModel(Timing(self.geometry))
-        self._clock.cycle = self._clock.pace.reset_cycles
+        self._clock = TimingModel(self._pace)
+        self._clock.cycle = self._pace.reset_cycles
 
     def _run_epoch(self) -> None:
-        steps, began = self.model.follow(self._terms, self._labels), self._clock.cycle
-        self._clock.predict_epochs(steps.deltas[None] != 0, train=True)
-        self._count(steps, self._clock.cycle - began)
+        updates, began = self._take(self._x, self._labels), self._clock.cycle
+        self._clock.predict_epochs(updates[None], train=True)
+        self._values[reg.CYCLES] += self._clock.cycle - began
         self._values[reg.EPOCHS] += 1
-        self._converged = not steps.deltas.any()
+        self._converged = not updates.any()
         self._epochs_left = 0 if self._converged else self._epochs_left - 1
         self._values[reg.INTERRUPT_PENDING] = int(not self._epochs_left)
 
-    def _count(self, steps: Steps, cycles: int) -> None:
-        for register, column in zip((reg.SUM, reg.VERDICT, reg.DELTA), steps, strict=True):
-            self._values[register] = int(column[-1])
+    def _take(self, x: Signs, labels: NDArray[Any] | None) -> Flags:
+        """Train on patterns or recognise them, and count them. Returns which made an update."""
+        steps, unidentified = self._follow(x, labels)
+        self._latest = dict(zip(_RESULT, (column[-1] for column in steps), strict=True))
+        updates: Flags = np.count_nonzero(steps.deltas, axis=1) > 0
         for register, amount in {
-            reg.PATTERNS: len(steps.sums),
-            reg.UPDATES: np.count_nonzero(steps.deltas),
-            reg.UNIDENTIFIED: np.count_nonzero(steps.verdicts == 0),
-            reg.CYCLES: cycles,
+            reg.PATTERNS: len(x),
+            reg.UPDATES: updates.sum(),
+            reg.UNIDENTIFIED: unidentified.sum(),
             reg.CHECKSUM: (steps.sums & WORD_MASK).sum(),
         }.items():
             self._values[register] += int(amount)
+        return updates
+
+
+class ModelBankPeripheral(ModelPeripheral):
+    """The same for a bank. `model` is the element that ELEMENT chooses."""
+
+    def __init__(self, bank: Bank, *, capacity: int) -> None:
+        self._bank = bank
+        super().__init__(bank.geometry, bank.settings, capacity=capacity)
+        self._pace = bank.pace
+
+    def _new_elements(self) -> list[GoldenModel]:
+        self._whole = BankModel(self._bank)
+        return self._whole.elements
+
+    def _label(self, bit: int) -> int | None:
+        return None if bit else self._values[reg.LABEL]
+
+    def _follow(self, x: Signs, labels: NDArray[Any] | None) -> tuple[Steps, Flags]:
+        steps = self._whole.follow(x, labels)
+        self._values[reg.WINNER] = reg.WINNER.pack(winner=steps.winner[-1], tie=steps.tie[-1])
+        return Steps(steps.sums, steps.verdicts, steps.deltas), steps.tie != 0

@@ -14,6 +14,8 @@ WORD_MASK = (1 << WORD_BITS) - 1
 
 IDENTITY = int.from_bytes(b"ADAL")
 MAP_VERSION = 1
+# A bank has more registers, so a driver that knows only elements must refuse it.
+BANK_MAP_VERSION = 2
 
 
 class Action(IntEnum):
@@ -107,7 +109,12 @@ def words_for(bits: int) -> int:
 _RULES = ", ".join(f"{rule.code} `{rule}`" for rule in Rule)
 
 ID = Register("ID", 0x000, "R", f"0x{IDENTITY:08X}, the letters ADAL")
-VERSION = Register("VERSION", 0x004, "R", f"The version of this map, {MAP_VERSION}")
+VERSION = Register(
+    "VERSION",
+    0x004,
+    "R",
+    f"The version of this map: {MAP_VERSION}, or {BANK_MAP_VERSION} for a bank",
+)
 SIZES = Register(
     "SIZES",
     0x008,
@@ -125,6 +132,7 @@ WIDTHS = Register(
         "level_bits": BitField(8, 8),
         "stages": BitField(16, 8),
         "quadratic": BitField(24, 1),
+        "answers_by_sign": BitField(25, 1),
     },
 )
 WEIGHT_COUNT = Register("WEIGHT_COUNT", 0x010, "R", "N, the threshold weight included")
@@ -164,7 +172,7 @@ VERDICT = Register(
 STORED = Register("STORED", 0x05C, "R", "Patterns in the pattern memory")
 PATTERNS = Register("PATTERNS", 0x060, "R", "Counts patterns trained on or recognised")
 UPDATES = Register("UPDATES", 0x064, "R", "Counts patterns with δ ≠ 0")
-UNIDENTIFIED = Register("UNIDENTIFIED", 0x068, "R", "Counts patterns with V = 0")
+UNIDENTIFIED = Register("UNIDENTIFIED", 0x068, "R", "Counts patterns with V = 0, or a bank's ties")
 EPOCHS = Register("EPOCHS", 0x06C, "R", "Counts the epochs of runs")
 CYCLES = Register("CYCLES", 0x070, "R", "Counts the clocks that the core spent on patterns")
 CHECKSUM = Register("CHECKSUM", 0x074, "R", "Adds up every S, so that a model can check a run")
@@ -177,6 +185,20 @@ INTERRUPT_ENABLE = Register(
 INTERRUPT_PENDING = Register(
     "INTERRUPT_PENDING", 0x080, "RW", "1 from the end of a run until 1 is written or a run begins"
 )
+ELEMENTS = Register("ELEMENTS", 0x084, "R", "Bank only. Its elements, one for each class")
+ELEMENT = Register(
+    "ELEMENT", 0x088, "RW", "Bank only. Chooses the element of WEIGHT, SUM, DELTA and VERDICT"
+)
+LABEL = Register(
+    "LABEL", 0x08C, "RW", "Bank only. The class for TRAIN and STORE; COMMAND's `label` must be 0"
+)
+WINNER = Register(
+    "WINNER",
+    0x090,
+    "R",
+    "Bank only. The first class with the latest pattern's largest sum, and whether others share it",
+    {"winner": BitField(0, 16), "tie": BitField(16, 1)},
+)
 PATTERN = Register(
     "PATTERN",
     0x200,
@@ -187,10 +209,11 @@ PATTERN = Register(
 
 COUNTERS = (PATTERNS, UPDATES, UNIDENTIFIED, EPOCHS, CYCLES, CHECKSUM)
 INTERRUPTS = (INTERRUPT_ENABLE, INTERRUPT_PENDING)
+OF_A_BANK = (ELEMENTS, ELEMENT, LABEL, WINNER)
 REGISTERS = (
     *(ID, VERSION, SIZES, WIDTHS, WEIGHT_COUNT, CAPACITY, STATUS, COMMAND),
     *(RULE, SHIFT, DEAD_ZONE, TARGET, EPOCH_LIMIT, WEIGHT_INDEX, WEIGHT),
-    *(SUM, DELTA, VERDICT, STORED, *COUNTERS, UPPER, *INTERRUPTS, PATTERN),
+    *(SUM, DELTA, VERDICT, STORED, *COUNTERS, UPPER, *INTERRUPTS, *OF_A_BANK, PATTERN),
 )
 
 _BY_ADDRESS = {
@@ -198,6 +221,11 @@ _BY_ADDRESS = {
     for register in REGISTERS
     for word in range(register.words + register.wide)
 }
+
+
+def mapped(elements: int) -> tuple[Register, ...]:
+    """The registers of a peripheral with so many elements."""
+    return tuple(register for register in REGISTERS if elements > 1 or register not in OF_A_BANK)
 
 
 def locate(address: int) -> tuple[Register, int] | None:
@@ -219,15 +247,16 @@ def spans_two_words(register: Register, geometry: Geometry) -> bool:
     return bits[register.name] > WORD_BITS
 
 
-def constants(geometry: Geometry, capacity: int) -> dict[Register, int]:
+def constants(geometry: Geometry, capacity: int, elements: int) -> dict[Register, int]:
     """The registers that say what a peripheral is."""
     return {
         ID: IDENTITY,
-        VERSION: MAP_VERSION,
+        VERSION: BANK_MAP_VERSION if elements > 1 else MAP_VERSION,
         SIZES: SIZES.pack(**{name: getattr(geometry, name) for name in SIZES.fields}),
         WIDTHS: WIDTHS.pack(**{name: getattr(geometry, name) for name in WIDTHS.fields}),
         WEIGHT_COUNT: geometry.weight_count,
         CAPACITY: capacity,
+        ELEMENTS: elements,
     }
 
 

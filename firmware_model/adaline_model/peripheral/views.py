@@ -1,7 +1,7 @@
 """The register map as a C header and as tables, and the C driver's files."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import resources
 
 from adaline_model import limits
@@ -28,9 +28,9 @@ def c_header() -> str:
     return "\n".join(_header_lines()) + "\n"
 
 
-def register_table() -> str:
+def register_table(registers: Iterable[Register] = reg.REGISTERS) -> str:
     rows = ["| Address | Name | Access | Meaning |", "|---|---|---|---|"]
-    for register in reg.REGISTERS:
+    for register in registers:
         fields = ", ".join(f"`{name}` {_bits(part)}" for name, part in register.fields.items())
         meaning = ". ".join(filter(None, (register.meaning, fields, "Signed" * register.signed)))
         name = register.name + f"[{register.words}]" * (register.words > 1)
@@ -68,6 +68,7 @@ def _header_lines() -> Iterator[str]:
     yield from ("#ifndef ADALINE_REGISTERS_H", "#define ADALINE_REGISTERS_H", "")
     yield _define("identity", f"0x{reg.IDENTITY:08X}")
     yield _define("map_version", str(reg.MAP_VERSION))
+    yield _define("bank_map_version", str(reg.BANK_MAP_VERSION))
     yield _define("max_shift", str(limits.MAX_SHIFT))
     yield _define("rules", str(len(Rule)))
     yield from (_define(f"rule_{rule}", str(rule.code)) for rule in Rule)

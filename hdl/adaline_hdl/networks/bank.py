@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.core import Core
 from adaline_hdl.networks.largest_wins import LargestWins, contest_fields
-from adaline_hdl.ports import VERDICT, access_layout, reply_layout
+from adaline_hdl.ports import VERDICT, access_layout, beat_layout, reply_layout
 from adaline_hdl.summing_node import tree_levels
 from adaline_model.networks.bank import Bank
 
@@ -15,13 +15,14 @@ class CoreBank(wiring.Component):
     """The core's four streams, for all the classes. docs/network-ports.md gives the payloads.
 
     Every core takes every beat and every access in the same clock, so they stay in step, and each
-    transfer waits for the slowest. Settings are built in. Reset restores `bank.weights`.
+    transfer waits for the slowest. Settings are built in, or with `setting_ports` come with each
+    pattern. Reset restores `bank.weights`.
     """
 
-    def __init__(self, bank: Bank) -> None:
-        self.bank = bank
+    def __init__(self, bank: Bank, *, setting_ports: bool = False) -> None:
+        self.bank, self._settings = bank, None if setting_ports else bank.settings
         geometry, class_bits = bank.geometry, tree_levels(bank.classes)
-        beat = {"x": geometry.beat_bits, "last": 1, "label": class_bits, "train": 1}
+        beat = {**beat_layout(geometry, with_settings=setting_ports).members, "label": class_bits}
         result = {
             **contest_fields(bank.classes, geometry.sum_bits),
             "verdicts": data.ArrayLayout(VERDICT, bank.classes),
@@ -40,10 +41,12 @@ class CoreBank(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m, bank = Module(), self.bank
-        cores = [Core(bank.geometry, settings=bank.settings, weights=row) for row in bank.weights]
+        cores = [Core(bank.geometry, settings=self._settings, weights=row) for row in bank.weights]
         beat, request, result = self.i.payload, self.access.payload, self.o.payload
         for place, core in enumerate(cores):
             m.submodules[f"element{place}"] = core
+            if self._settings is None:
+                m.d.comb += core.i.payload.settings.eq(beat.settings)
             m.d.comb += [
                 core.i.payload.x.eq(beat.x),
                 core.i.payload.last.eq(beat.last),

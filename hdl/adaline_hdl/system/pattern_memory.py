@@ -17,17 +17,17 @@ class PatternMemory(wiring.Component):
     only in whole rounds, from the second clock after the last pattern was added.
     """
 
-    def __init__(self, geometry: Geometry, capacity: int) -> None:
+    def __init__(self, geometry: Geometry, capacity: int, label_bits: int) -> None:
         self._geometry, self._capacity = geometry, capacity
         layout = inputs_layout(geometry)
         super().__init__(
             {
                 "i": In(stream.Signature(layout, always_ready=True)),
-                "i_label": In(1),
+                "i_label": In(label_bits),
                 "forget": In(1),
                 "stored": Out(range(capacity + 1)),
                 "o": Out(stream.Signature(layout, always_valid=True)),
-                "o_label": Out(1),
+                "o_label": Out(label_bits),
                 "o_final": Out(1),
             }
         )
@@ -37,7 +37,7 @@ class PatternMemory(wiring.Component):
         rows = max(2, self._capacity)
         # A label for each pattern, not each beat: a ninth bit would waste block RAM.
         m.submodules.beats = beats = _memory(geometry.beat_bits, rows * geometry.beats)
-        m.submodules.labels = labels = _memory(1, rows)
+        m.submodules.labels = labels = _memory(len(self.i_label), rows)
 
         write_beat, write_label = beats.write_port(), labels.write_port()
         free, last_row = Signal.like(write_beat.addr), Signal.like(write_label.addr)

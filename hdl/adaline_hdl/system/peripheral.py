@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from operator import or_
 
-from amaranth.hdl import Cat, Const, Module, Mux, ResetInserter, Signal, Value, signed
+from amaranth.hdl import Array, Cat, Const, Module, Mux, ResetInserter, Signal, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import Out
 
+from adaline_hdl.core import Core
 from adaline_hdl.system.access import REQUEST, target_members
-from adaline_hdl.system.trainer import Trainer
+from adaline_hdl.system.trainer import Trainer, of_each
 from adaline_model import limits
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Geometry, Rule, Settings
@@ -22,6 +23,9 @@ class Peripheral(wiring.Component):
 
     `settings` and `weights` are the values after reset. The pattern memory holds `capacity`
     patterns. `request.ready`, all of `response` and the interrupt `irq` come from registers.
+
+    A `core` of several elements may take the place of the one that `weights` make. It has the
+    streams of a `CoreBank` whose beats bring their settings.
     """
 
     def __init__(
@@ -31,18 +35,20 @@ class Peripheral(wiring.Component):
         weights: Iterable[int] | None = None,
         *,
         capacity: int,
+        core: wiring.Component | None = None,
     ) -> None:
         geometry.check_settings(settings)
         self.geometry, self.settings = geometry, settings
-        self.initial_weights = geometry.checked_weights(weights)
         self.capacity = whole_number("--capacity", capacity, 1, limits.MAX_PATTERNS)
         limits.check_size(self.capacity, geometry.inputs)
+        self._core = core or Core(geometry, weights=weights)
+        self.elements = len(of_each(self._core.o.payload, "sum"))
         super().__init__({**target_members(), "irq": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
         m, geometry = Module(), self.geometry
         resetting = Signal()
-        trainer = Trainer(geometry, self.initial_weights, self.capacity)
+        trainer = Trainer(self._core, geometry, self.capacity)
         m.submodules.trainer = ResetInserter(resetting)(trainer)
         core, response = trainer.core, self.response.payload
 
@@ -54,11 +60,11 @@ class Peripheral(wiring.Component):
         with m.If(~occupied):
             m.d.sync += [held.eq(self.request.payload), occupied.eq(self.request.valid)]
 
-        at = {register: self._decode(m, register, held.address) for register in reg.REGISTERS}
+        mapped = reg.mapped(self.elements)
+        at = {register: self._decode(m, register, held.address) for register in mapped}
         state = self._state()
         written = {
-            register: self._written(register, held.data, state[reg.UPPER])
-            for register in reg.REGISTERS
+            register: self._written(register, held.data, state[reg.UPPER]) for register in mapped
         }
         command = {
             name: held.data.bit_select(part.offset, part.width)
@@ -104,7 +110,7 @@ class Peripheral(wiring.Component):
             trainer.sequencer.acknowledge.eq(writes(reg.INTERRUPT_PENDING) & held.data[0]),
             self.irq.eq(trainer.sequencer.ended & state[reg.INTERRUPT_ENABLE]),
             trainer.action.eq(command["action"]),
-            trainer.label.eq(command["label"]),
+            trainer.label.eq(state.get(reg.LABEL, command["label"])),
             trainer.go.eq(writes(reg.COMMAND)),
             trainer.buffer.write.eq(writes(reg.PATTERN)),
             trainer.buffer.index.eq(held.address[2:] & reg.PATTERN.words - 1),
@@ -114,11 +120,13 @@ class Peripheral(wiring.Component):
             core.access.payload.write.eq(held.write),
             core.reply.ready.eq(1),
         ]
+        if reg.ELEMENT in state:
+            m.d.comb += core.access.payload.element.eq(state[reg.ELEMENT])
 
-        values = self._readable(trainer) | state
+        values = self._readable(trainer, state.get(reg.ELEMENT)) | state
         word = _any(
             Mux(at[register], _word_of(m, register, values[register], held.address[2]), 0)
-            for register in reg.REGISTERS
+            for register in mapped
             if "R" in register.access
         )
         finished = acting & ~(at[reg.COMMAND] | at[reg.WEIGHT]) | trainer.done | core.reply.valid
@@ -160,6 +168,8 @@ class Peripheral(wiring.Component):
             reg.WEIGHT_INDEX: (geometry.index_bits, 0),
             reg.INTERRUPT_ENABLE: (1, 0),
         }
+        if self.elements > 1:
+            kept |= dict.fromkeys((reg.ELEMENT, reg.LABEL), (range(self.elements), 0))
         return {
             register: Signal(shape, init=initial, name=register.name.lower())
             for register, (shape, initial) in kept.items()
@@ -181,7 +191,10 @@ class Peripheral(wiring.Component):
         dead_zone, target = written[reg.DEAD_ZONE], written[reg.TARGET]
         signs = written[reg.WEIGHT][geometry.weight_bits - 1 :]
         spare = reg.WORD_MASK - sum(part.mask for part in reg.COMMAND.fields.values())
+        spare |= reg.COMMAND.fields["label"].mask * (reg.LABEL in state)
+        classes = [register for register in (reg.ELEMENT, reg.LABEL) if register in state]
         return {
+            **{register: _at_most(written[register], self.elements - 1) for register in classes},
             reg.COMMAND: ((written[reg.COMMAND] & spare) == 0)
             & action.matches(*Action)
             & ((action != Action.STORE) | (stored != self.capacity))
@@ -196,22 +209,27 @@ class Peripheral(wiring.Component):
             **{register: _fits(written[register], 1) for register in reg.INTERRUPTS},
         }
 
-    def _readable(self, trainer: Trainer) -> dict[Register, Value]:
-        constants = reg.constants(self.geometry, self.capacity)
-        return {
+    def _readable(self, trainer: Trainer, element: Value | None) -> dict[Register, Value]:
+        constants = reg.constants(self.geometry, self.capacity, self.elements)
+        values = {
             **{register: Const(value) for register, value in constants.items()},
             **trainer.counters,
-            reg.STATUS: _any(
-                getattr(trainer.sequencer, name).shift_left(part.offset)
-                for name, part in reg.STATUS.fields.items()
-            ),
+            reg.STATUS: _packed(reg.STATUS, trainer.sequencer),
             reg.WEIGHT: trainer.core.reply.payload.value,
-            reg.SUM: trainer.latest.sum,
-            reg.DELTA: trainer.latest.delta,
-            reg.VERDICT: trainer.latest.verdict,
             reg.STORED: trainer.memory.stored,
             reg.INTERRUPT_PENDING: trainer.sequencer.ended,
         }
+        for register in (reg.SUM, reg.DELTA, reg.VERDICT):
+            each = of_each(trainer.latest, register.name.lower())
+            values[register] = each[0] if element is None else Array(each)[element]
+        if element is not None:
+            values[reg.WINNER] = _packed(reg.WINNER, trainer.latest)
+        return values
+
+
+def _packed(register: Register, source: object) -> Value:
+    fields = register.fields.items()
+    return _any(getattr(source, name).shift_left(part.offset) for name, part in fields)
 
 
 def _any(values: Iterable[Value]) -> Value:

@@ -1,17 +1,27 @@
 """The core, with what feeds it patterns and what counts its results."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from amaranth.hdl import Cat, Elaboratable, Module, Mux, Signal, Value
+from amaranth.lib import data, wiring
 
-from adaline_hdl.core import Core
-from adaline_hdl.ports import result_layout, settings_layout
+from adaline_hdl.ports import settings_layout
 from adaline_hdl.system.epoch_sequencer import EpochSequencer
 from adaline_hdl.system.pattern_buffer import PatternBuffer
 from adaline_hdl.system.pattern_memory import PatternMemory
 from adaline_model.parameters import Geometry
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.registers import Action
+
+
+def of_each(result: data.View, field: str) -> list[Value]:
+    """The `sum`, `verdict` or `delta` of each element in a result."""
+    return [result[field]] if field in result.shape().members else list(result[f"{field}s"])
+
+
+def _total(values: Sequence[Value]) -> Value:
+    half = len(values) // 2
+    return _total(values[:half]) + _total(values[half:]) if half else values[0]
 
 
 class Trainer(Elaboratable):
@@ -21,17 +31,17 @@ class Trainer(Elaboratable):
     reaches the weights through `core`, and the PATTERN words through `buffer`.
     """
 
-    def __init__(self, geometry: Geometry, weights: Iterable[int] | None, capacity: int) -> None:
-        self.core = Core(geometry, weights=weights)
+    def __init__(self, core: wiring.Component, geometry: Geometry, capacity: int) -> None:
+        self.core = core
+        self.label = Signal.like(core.i.payload.label)
         self.buffer = PatternBuffer(geometry)
-        self.memory = PatternMemory(geometry, capacity)
+        self.memory = PatternMemory(geometry, capacity, len(self.label))
         self.sequencer = EpochSequencer(capacity)
         self.settings = Signal(settings_layout(geometry))
         self.action = Signal(reg.COMMAND.fields["action"].width)
-        self.label = Signal()
         self.go = Signal()
         self.done = Signal()
-        self.latest = Signal(result_layout(geometry))
+        self.latest = Signal(core.o.payload.shape())
         self.counters = {
             counter: Signal(reg.WORD_BITS, name=counter.name.lower()) for counter in reg.COUNTERS
         }
@@ -62,7 +72,7 @@ class Trainer(Elaboratable):
             beat.train.eq(busy | (self.action == Action.TRAIN)),
             beat.settings.eq(self.settings),
             core.o.ready.eq(1),
-            updated.eq(core.o.payload.delta.any()),
+            updated.eq(Cat(of_each(core.o.payload, "delta")).any()),
             sequencer.start.eq(self._does(Action.RUN)),
             sequencer.stop.eq(self._does(Action.STOP)),
             sequencer.rows.eq(memory.stored),
@@ -99,13 +109,14 @@ class Trainer(Elaboratable):
         with m.If(ended):
             m.d.sync += inside.eq(0)
 
+        unidentified = result.tie if "tie" in result.shape().members else result.verdict == 0
         events = {
             reg.PATTERNS: (core.o.valid, 1),
             reg.UPDATES: (core.o.valid & updated, 1),
-            reg.UNIDENTIFIED: (core.o.valid & (result.verdict == 0), 1),
+            reg.UNIDENTIFIED: (core.o.valid & unidentified, 1),
             reg.EPOCHS: (self.sequencer.epoch_ends, 1),
             reg.CYCLES: (accepted | inside & ~ended, 1),
-            reg.CHECKSUM: (core.o.valid, result.sum),
+            reg.CHECKSUM: (core.o.valid, _total(of_each(result, "sum"))),
         }
         for register, counter in self.counters.items():
             happens, amount = events[register]

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adaline_hdl.networks.bank import CoreBank
+from adaline_hdl.system.peripheral import Peripheral
 from adaline_model.networks import stimulus
 from adaline_model.networks.answers import Contest
 from adaline_model.networks.bank import Bank, BankModel
@@ -120,6 +121,11 @@ class BankCircuit(Circuit):
 
     def changed(self, choices: Choices) -> Circuit:
         return replace(self, bank=self.bank.changed(choices))
+
+    def peripheral(self, capacity: int) -> Peripheral:
+        bank = self.bank
+        core = CoreBank(bank, setting_ports=True)
+        return Peripheral(bank.geometry, bank.settings, capacity=capacity, core=core)
 
     @property
     def _first(self) -> ElementCircuit:

@@ -13,7 +13,7 @@ from adaline_hdl.export.verilog import to_verilog
 from adaline_hdl.system.bus_ports import Axi4LitePeripheral, WishbonePeripheral
 from adaline_model.errors import InputError
 from adaline_model.peripheral import views
-from adaline_model.peripheral.registers import WORD_BITS
+from adaline_model.peripheral.registers import WORD_BITS, mapped
 from adaline_sim.circuits.base import Circuit
 
 DEFAULT_CAPACITY = 256
@@ -83,7 +83,7 @@ class BusBundle:
         yield markdown.table(("Port", "Direction", "Width"), [*clocking, *ports])
         yield "## Registers"
         yield f"`{views.HEADER}` defines these, and `{views.DRIVER_SOURCES[0]}` is the driver."
-        yield views.register_table()
+        yield views.register_table(mapped(len(self.circuit.weight_rows)))
         yield views.action_table()
         yield f"A refused access gets {_BUSES[self.bus][2]} and changes nothing. The causes:"
         yield views.refusal_table()
@@ -99,3 +99,6 @@ class BusBundle:
                     for at, input_name in enumerate(encoding.input_names)
                 ],
             )
+            yield "## Classes"
+            classes = enumerate(map(markdown.escaped, encoding.class_names))
+            yield markdown.table(("Label", "Class"), classes)

@@ -19,7 +19,7 @@ from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.driver import Driver
 from adaline_model.peripheral.link import Link
-from adaline_model.peripheral.model import ModelPeripheral
+from adaline_model.peripheral.model import ModelBankPeripheral, ModelPeripheral
 from adaline_model.peripheral.registers import Action, Refusal
 from tests.model.peripheral.exercises import (
     GATED,
@@ -29,10 +29,12 @@ from tests.model.peripheral.exercises import (
     separable_set,
     train_like_the_golden_model,
 )
+from tests.sim.benches.banks import bank_of
 
 # Two pattern words, and beats that do not divide them.
 GEOMETRY = Geometry(inputs=34, weight_bits=9, lanes=6)
 SERIAL_GEOMETRY = Geometry(inputs=2, weight_bits=6)
+BANK = bank_of(3, inputs=6, lanes=1)
 CAPACITY = 4
 PERIOD_NS = 100
 DIVISOR = 12
@@ -83,6 +85,10 @@ class CauselessModel(ModelPeripheral):
             return super().transact(accesses)
         except Refused as refused:
             raise Refused(refused.access, Refusal.ILLEGAL) from None
+
+
+class CauselessBank(CauselessModel, ModelBankPeripheral):
+    pass
 
 
 @bridge
@@ -175,6 +181,18 @@ async def wishbone_trains_under_stalls_and_refuses_bad_accesses(dut):
     block = [WBOp(shift, 5, sel=1), WBOp(shift), WBOp(0x100), WBOp(shift, 7), WBOp(shift)]
     answers = [(answer.ack, int(answer.datrd)) for answer in await master.send_cycle(block)]
     assert answers == [(2, 0), (1, GATED.shift), (2, 0), (1, 0), (1, 7)]
+
+
+@cocotb.test(timeout_time=5, timeout_unit="ms")
+async def bank_answers_as_its_model_does(dut):
+    master = await wishbone_master(dut)
+
+    async def transfer(access):
+        (answer,) = await master.send_cycle([WBOp(access.address, access.value, acktimeout=200)])
+        return {1: int(answer.datrd), 2: None}[answer.ack]
+
+    model = CauselessBank(BANK, capacity=CAPACITY)
+    assert (await bridge(compare_traffic)(PortBus(dut, transfer), model, 400, 1))[Refusal.NONE]
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")

@@ -2,10 +2,12 @@ import re
 
 import pytest
 
+from adaline_model.networks.bank import Bank
 from adaline_model.peripheral import views
+from adaline_model.peripheral.registers import mapped
 from adaline_sim.circuits.bus import BUSES
 from tests.hdl.export.verilog_tools import icarus, lint
-from tests.support import adaline, adaline_json
+from tests.support import CASES, adaline, adaline_json
 
 
 @pytest.mark.parametrize("bus", BUSES)
@@ -14,8 +16,20 @@ def test_the_command_writes_verilog_header_and_driver(tmp_path, bus):
     written = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
     assert written.keys() == {"learner.v", "learner.md", "learner.core", *views.c_files()}
     assert all(written[name].startswith(text) for name, text in views.c_files().items())
-    assert views.register_table() in written["learner.md"]
+    assert views.register_table(mapped(1)) in written["learner.md"]
+    assert "WINNER" not in written["learner.md"]
     assert icarus(tmp_path, "learner.v").returncode == 0
+
+
+def test_a_saved_bank_goes_on_a_bus_and_a_network_does_not(tmp_path):
+    bank = CASES / "version-1" / "bank.json"
+    adaline("export", bank, "--bus", "axi4-lite", "--out", tmp_path)
+    sheet = (tmp_path / "adaline.md").read_text(encoding="utf-8")
+    assert views.register_table() in sheet
+    assert f"| 2 | {Bank.load(bank).encoding.class_names[2]} |" in sheet
+    lint(tmp_path, "adaline")
+    refused = adaline("export", "xor", "--bus", "wishbone", "--out", tmp_path, status=2)
+    assert "--bus has no meaning" in refused.stderr
 
 
 def test_an_active_low_reset_is_for_axi_alone(tmp_path):

@@ -6,14 +6,16 @@ import pytest
 
 from adaline_hdl.system.peripheral import Peripheral
 from adaline_model.errors import InputError
+from adaline_model.networks.bank import BankModel
 from adaline_model.parameters import Geometry
 from adaline_model.patterns import PatternSet
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.bus import BusAccess
-from adaline_model.peripheral.driver import Driver
-from adaline_model.peripheral.model import ModelPeripheral
+from adaline_model.peripheral.driver import ClassRows, Driver
+from adaline_model.peripheral.model import ModelBankPeripheral, ModelPeripheral
 from adaline_model.peripheral.registers import Action, Refusal
 from adaline_model.timing import Timing
+from adaline_sim.circuits.bank import BankCircuit
 from adaline_sim.system.simulated import simulated_bus
 from tests.model.peripheral.exercises import (
     GATED,
@@ -23,6 +25,7 @@ from tests.model.peripheral.exercises import (
     separable_set,
     snapshot,
 )
+from tests.sim.benches.banks import bank_of
 
 XOR = PatternSet.of_function(2, 0b0110)
 TINY = Geometry(inputs=2, weight_bits=5)
@@ -38,7 +41,7 @@ def compare(geometry, capacity, count, engine="python"):
 @pytest.mark.parametrize(
     ("geometry", "capacity"),
     [
-        (Geometry(inputs=3, weight_bits=4, stages=2), 3),
+        (Geometry(inputs=3, weight_bits=4, stages=2, answers_by_sign=True), 3),
         (Geometry(inputs=3, weight_bits=33, lanes=2), 1),
         (Geometry(inputs=3, weight_bits=5, lanes=4, quadratic=True), 2),
     ],
@@ -68,6 +71,45 @@ def test_much_random_traffic(geometry, capacity):
     assert compare(geometry, capacity, 20_000, "compiled")[Refusal.ILLEGAL]
 
 
+@pytest.mark.parametrize(
+    ("classes", "shape", "count"),
+    [
+        (3, dict(lanes=2), 300),
+        *(
+            pytest.param(*case, 20_000, marks=pytest.mark.long)
+            for case in [
+                (2, dict(weight_bits=33, rule="lms")),
+                (5, dict(inputs=7, lanes=1, weight_bits=4)),
+                (4, dict(quadratic=True, lanes=2, stages=1)),
+            ]
+        ),
+    ],
+    ids=str,
+)
+def test_a_bank_answers_random_traffic_as_its_model_does(classes, shape, count):
+    bank = bank_of(classes, **shape)
+    with simulated_bus(BankCircuit(bank).peripheral(5), cycles=20 * count) as bus:
+        seen = compare_traffic(bus, ModelBankPeripheral(bank, capacity=5), count, count)
+    assert seen[Refusal.ILLEGAL] and seen[Refusal.UNMAPPED]
+
+
+def test_a_bank_learns_a_set_that_overflows_its_memory():
+    bank = bank_of(3, lanes=2)
+    x = PatternSet.of_function(3, 0).x[1:7]
+    rows, golden = ClassRows(x, x.argmax(axis=1)), BankModel(bank)
+    with simulated_bus(BankCircuit(bank).peripheral(4), "python") as bus:
+        driver = Driver(bus)
+        training = driver.run(50, driver.load(rows))
+        epochs = [golden.follow(x, rows.labels).deltas.any(axis=1) for _ in range(training.epochs)]
+        assert (training.converged, training.updates) == (True, np.sum(epochs))
+        assert driver.classify_each(x).tolist() == rows.labels.tolist()
+        assert driver.winner() == (rows.labels[-1], False)
+        for element, weights in enumerate(golden.weights):
+            driver.select(element)
+            assert driver.read_weights() == weights
+            assert driver.latest() == golden.elements[element].step(x[-1])
+
+
 @pytest.fixture
 def running():
     """A driver whose peripheral is in a run that would never end."""
@@ -79,7 +121,7 @@ def running():
 
 
 def test_nothing_disturbs_a_run_and_stop_ends_it_on_an_epoch(running):
-    writes = [BusAccess(r.address, 1) for r in reg.REGISTERS if "W" in r.access]
+    writes = [BusAccess(r.address, 1) for r in reg.mapped(1) if "W" in r.access]
     writes = [write for write in writes if reg.locate(write.address)[0] not in reg.INTERRUPTS]
     commands = [command(action) for action in set(Action) - {Action.STOP, Action.RESET}]
     for access in (*writes, *commands, BusAccess(reg.WEIGHT.address), BusAccess(reg.WEIGHT.high)):

@@ -8,7 +8,9 @@ from adaline_hdl.export.verilog import to_verilog
 from adaline_hdl.system.bridge import SerialPeripheral
 from adaline_hdl.system.peripheral import Peripheral
 from adaline_model.element import Element
+from adaline_sim.circuits.bank import BankCircuit
 from adaline_sim.circuits.bus import BusBundle
+from adaline_sim.circuits.element import ElementCircuit
 from tests.hdl.system import port_benches
 from tests.hdl.system.port_benches import CAPACITY, DIVISOR, GEOMETRY, SERIAL_GEOMETRY
 from tests.model.peripheral.exercises import GATED
@@ -47,8 +49,15 @@ def run_benches(folder, verilog, module, prefix, monkeypatch):
 )
 def test_bus_port(tmp_path, monkeypatch, bus, reset_low, prefix, count):
     element = Element(geometry=GEOMETRY, settings=GATED, weights=None)
-    verilog = BusBundle(element, bus, CAPACITY, reset_low).files("adaline")["adaline.v"]
+    verilog = BusBundle(ElementCircuit(element), bus, CAPACITY, reset_low).files("adaline")[
+        "adaline.v"
+    ]
     assert run_benches(tmp_path, verilog, port_benches, prefix, monkeypatch) == (count, 0)
+
+
+def test_a_bank_on_a_bus(tmp_path, monkeypatch):
+    files = BusBundle(BankCircuit(port_benches.BANK), "wishbone", CAPACITY).files("adaline")
+    assert run_benches(tmp_path, files["adaline.v"], port_benches, "bank", monkeypatch) == (1, 0)
 
 
 def test_serial_port(tmp_path, monkeypatch):

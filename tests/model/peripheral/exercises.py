@@ -37,14 +37,20 @@ def outcome(bus, access):
 
 def snapshot(bus):
     """Everything that can be read of an idle peripheral."""
-    readable = [r for r in reg.REGISTERS if "R" in r.access]
+    driver = Driver(bus)
+    readable = [r for r in reg.mapped(driver.elements) if "R" in r.access]
     words = bus.transact(
         [BusAccess(a) for r in readable for a in (r.address, r.high)[: 1 + r.wide]]
     )
-    (index,) = bus.transact([BusAccess(reg.WEIGHT_INDEX.address)])
-    weights = Driver(bus).read_weights()
-    bus.transact([BusAccess(reg.WEIGHT_INDEX.address, index)])
-    return words, weights
+    choosers = [r.address for r in (reg.WEIGHT_INDEX, reg.ELEMENT) if r in readable]
+    chosen = bus.transact(list(map(BusAccess, choosers)))
+    each = []
+    for element in range(driver.elements):
+        if driver.elements > 1:
+            driver.select(element)
+        each.append((driver.read_weights(), driver.latest()))
+    bus.transact(list(map(BusAccess, choosers, chosen)))
+    return words, each
 
 
 def train_like_the_golden_model(driver, patterns, settings, epochs):
@@ -61,7 +67,7 @@ def train_like_the_golden_model(driver, patterns, settings, epochs):
     assert driver.recognise(x) == golden.step(x)
 
 
-def random_accesses(geometry, seed):
+def random_accesses(geometry, elements, seed):
     """Endless traffic, much of it at or just past what is legal."""
     rng = random.Random(seed)
     low, high = weight_range(geometry.weight_bits)
@@ -77,6 +83,8 @@ def random_accesses(geometry, seed):
         reg.WEIGHT_INDEX: [*range(geometry.terms + 2), 2**geometry.index_bits, WORD_MASK],
         reg.WEIGHT: [low - 1, low, -1, 0, 1, high, high + 1, 2**geometry.weight_bits],
     }
+    if elements > 1:
+        edges |= dict.fromkeys((reg.ELEMENT, reg.LABEL), (*range(elements + 1), 2**31))
     weights = {"TRAIN": 8, "STORE": 8, "RECOGNISE": 3, "RUN": 4, "RESET": 0.3}
     readable = [r for r in reg.REGISTERS if "R" in r.access]
     while True:
@@ -92,7 +100,10 @@ def random_accesses(geometry, seed):
             for word in range(reg.words_for(geometry.inputs)):
                 yield BusAccess(reg.PATTERN.address + 4 * word, rng.getrandbits(32))
             (action,) = rng.choices(list(Action), [weights.get(a.name, 1) for a in Action])
-            yield command(action, rng.getrandbits(1))
+            if elements > 1:
+                yield BusAccess(reg.LABEL.address, rng.randrange(elements))
+                yield BusAccess(reg.WINNER.address)
+            yield command(action, rng.random() < (0.5 if elements == 1 else 0.05))
             yield BusAccess(rng.choice([reg.SUM, reg.DELTA, reg.VERDICT, reg.CHECKSUM]).address)
         elif kind < 0.8:
             register = rng.choice(readable)
@@ -111,7 +122,7 @@ def compare_traffic(bus, model, count, seed):
     """Both must answer alike, and end alike. Returns how often each refusal came."""
     seen = Counter()
     drivers = Driver(bus), Driver(model)
-    traffic = random_accesses(model.geometry, seed)
+    traffic = random_accesses(model.geometry, drivers[1].elements, seed)
     for number, access in zip(range(count), traffic, strict=False):
         wanted = outcome(model, access)
         assert outcome(bus, access) == wanted, f"access {number}: {access}"

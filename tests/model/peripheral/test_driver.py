@@ -8,8 +8,8 @@ from adaline_model.golden import GoldenModel
 from adaline_model.parameters import Geometry, Settings, weight_range
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.bus import DeviceError, Refused
-from adaline_model.peripheral.driver import Counters, Driver
-from adaline_model.peripheral.model import ModelPeripheral
+from adaline_model.peripheral.driver import ClassRows, Counters, Driver
+from adaline_model.peripheral.model import ModelBankPeripheral, ModelPeripheral
 from tests.model.peripheral.exercises import (
     GATED,
     LMS,
@@ -17,6 +17,7 @@ from tests.model.peripheral.exercises import (
     snapshot,
     train_like_the_golden_model,
 )
+from tests.sim.benches.banks import bank_of
 
 SMALL = Geometry(inputs=5, weight_bits=8, lanes=2)
 
@@ -88,6 +89,7 @@ def test_values_keep_their_sign_at_every_width(bits):
         (lambda d: d.configure(replace(LMS, target=2**11)), "11-bit levels"),
         (lambda d: d.store(separable_set(5, 15)), "room for 14 more"),
         (lambda d: d.load(separable_set(4, 2)), "has 5 inputs, not 4"),
+        (lambda d: d.select(0), "is for a bank"),
         (lambda d: d.start(0), "epoch limit"),
         (lambda d: d.run(-1), "epoch limit"),
     ],
@@ -99,6 +101,33 @@ def test_a_bad_argument_changes_nothing(call, complaint):
     with pytest.raises(InputError, match=complaint):
         call(driver)
     assert snapshot(driver.bus) == before
+
+
+@pytest.mark.parametrize(
+    ("call", "complaint"),
+    [
+        (lambda d: d.train([1, 1, 1], -1), "a class must be .*from 0 to 2"),
+        (lambda d: d.load(ClassRows([[1, 1, 1]] * 2, [0, 3])), "a class must be .*from 0 to 2"),
+        (lambda d: d.store(ClassRows([[1, 1, 1]], [0.5])), "a class must be"),
+        (lambda d: d.store(ClassRows([[1, 1, 1]], [0, 1])), "need as many labels"),
+        (lambda d: d.select(3), "from 0 to 2"),
+    ],
+)
+def test_nor_does_one_for_a_bank(call, complaint):
+    driver = Driver(ModelBankPeripheral(bank_of(3), capacity=4))
+    driver.store(ClassRows([[1, -1, 1]], [2]))
+    before = snapshot(driver.bus)
+    with pytest.raises(InputError, match=complaint):
+        call(driver)
+    assert snapshot(driver.bus) == before
+
+
+@pytest.mark.parametrize(("by_sign", "verdict"), [(False, 0), (True, 1)])
+def test_the_driver_knows_whether_new_patterns_get_the_sign(by_sign, verdict):
+    driver = on_the_model(replace(SMALL, answers_by_sign=by_sign))
+    driver.write_weight(0, 1)
+    assert driver.geometry.answers_by_sign is by_sign
+    assert (driver.recognise([1] * 5).verdict, driver.train([1] * 5, 1).verdict) == (verdict, 0)
 
 
 def test_a_run_on_an_empty_memory_is_refused_and_changes_nothing():

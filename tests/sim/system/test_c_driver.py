@@ -4,20 +4,24 @@ import ctypes
 from ctypes import POINTER, byref, c_bool, c_int, c_int32, c_int64, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
 
+import numpy as np
 import pytest
 
 from adaline_hdl import tools
 from adaline_hdl.system.peripheral import Peripheral
 from adaline_model.files import write_files
 from adaline_model.golden import GoldenModel
+from adaline_model.networks.bank import BankModel
 from adaline_model.parameters import Geometry, Settings, weight_range
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral import views
 from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.driver import Counters, Driver, pattern_words
 from adaline_model.peripheral.model import ModelPeripheral
+from adaline_sim.circuits.bank import BankCircuit
 from adaline_sim.system.simulated import simulated_bus
 from tests.model.peripheral.exercises import GATED, LMS, separable_set, snapshot
+from tests.sim.benches.banks import bank_of
 
 STRICT = ("-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror")
 Error = IntEnum("Error", "OK BUS IDENTITY ARGUMENT BUSY FULL EMPTY TIMEOUT", start=0)
@@ -34,6 +38,8 @@ Device = structure(
     **dict.fromkeys(("read", "write", "context"), c_void_p),
     **dict.fromkeys((*SIZES, "capacity"), c_uint32),
     quadratic=c_bool,
+    answers_by_sign=c_bool,
+    elements=c_uint32,
 )
 CSettings = structure(rule=c_uint32, shift=c_uint32, dead_zone=c_uint64, target=c_uint64)
 Result = structure(sum=c_int64, delta=c_int64, verdict=c_int32)
@@ -102,7 +108,7 @@ def as_step(result):
 @pytest.mark.parametrize(
     ("geometry", "settings"),
     [
-        (Geometry(inputs=33, weight_bits=7, lanes=16), GATED),
+        (Geometry(inputs=33, weight_bits=7, lanes=16, answers_by_sign=True), GATED),
         (
             Geometry(inputs=2, weight_bits=40),
             Settings(rule="lms", dead_zone=2**33, target=2**38 + 5, shift=3),
@@ -118,6 +124,7 @@ def test_it_trains_the_rtl_to_the_golden_weights(library, geometry, settings):
         driver = CDriver(library, bus)
         assert driver.opened is Error.OK
         assert all(getattr(driver.device, name) == getattr(geometry, name) for name in SIZES)
+        assert driver.device.answers_by_sign == geometry.answers_by_sign
         assert driver.configure(in_c(settings)) is Error.OK
         assert bytes(driver.get("read_settings", CSettings)) == bytes(in_c(settings)._obj)
 
@@ -142,6 +149,30 @@ def test_it_trains_the_rtl_to_the_golden_weights(library, geometry, settings):
         assert as_step(driver.get("recognise", Result, words(x))) == golden.step(x)
 
 
+def test_it_trains_a_bank_to_the_golden_weights(library):
+    bank, x = bank_of(3, lanes=2), separable_set(3, 4).x
+    golden, classes = BankModel(bank), np.array([2, 0, 1, 2])
+    with simulated_bus(BankCircuit(bank).peripheral(4), "python") as bus:
+        driver = CDriver(library, bus)
+        assert driver.device.elements == 3
+        bad = driver.select(3), driver.train(words(x[0]), 3, None), driver.store(words(x[0]), -1)
+        assert set(bad) == {Error.ARGUMENT}
+        steps, winner, tie = golden.follow(x, classes), c_uint32(), c_bool()
+        for row, label in enumerate(classes.tolist()):
+            assert driver.select(label) is driver.store(words(x[row]), label) is Error.OK
+            result = driver.get("train", Result, words(x[row]), label)
+            assert (result.sum, result.delta) == (steps.sums[row, label], steps.deltas[row, label])
+            assert driver.winner(byref(winner), byref(tie)) is Error.OK
+            assert (winner.value, tie.value) == (steps.winner[row], steps.tie[row])
+        assert driver.start(1) is driver.wait(1000, None) is Error.OK
+        assert driver.recognise(words(x[0]), None) is Error.OK
+        assert golden.follow(x, classes).deltas.any()
+        for element, model in enumerate(golden.elements):
+            assert driver.select(element) is Error.OK
+            assert tuple(driver.get("read_weights", c_int64 * 4)) == model.weights
+            assert as_step(driver.get("latest", Result)) == model.step(x[0])
+
+
 @pytest.mark.parametrize("bits", [2, 29, 30, 31, 32, 33, 48])
 def test_it_takes_the_whole_range_and_rejects_the_rest_before_writing(library, bits):
     geometry = Geometry(inputs=2, weight_bits=bits)
@@ -164,6 +195,8 @@ def test_it_takes_the_whole_range_and_rejects_the_rest_before_writing(library, b
         driver.train(pattern, 0, None),
         driver.store(pattern, 2),
         driver.start(0),
+        driver.select(0),
+        driver.winner(byref(c_uint32()), byref(c_bool())),
     ]
     assert set(errors) == {Error.ARGUMENT}
     assert snapshot(driver.bus) == before
@@ -199,7 +232,7 @@ def test_it_reports_a_failing_bus_and_other_hardware(library):
 
     assert CDriver(library, Failing()).opened is Error.BUS
     memory = (c_uint32 * 8)()
-    for identity, version, error in [(0, 1, 2), (reg.IDENTITY, 2, 2), (reg.IDENTITY, 1, 0)]:
+    for identity, version, error in [(0, 1, 2), (reg.IDENTITY, 3, 2), (reg.IDENTITY, 1, 0)]:
         memory[:2] = identity, version
         assert library.adaline_open_mapped(byref(Device()), memory) == error
 

@@ -72,20 +72,19 @@ static adaline_error present(const adaline *device, uint32_t action, const uint3
                              int label, adaline_result *result)
 {
     uint32_t word;
-    if (label != 1 && label != -1)
+    bool bank = device->elements > 1u;
+    if (bank ? (uint32_t)label >= device->elements : label != 1 && label != -1)
         return ADALINE_ERROR_ARGUMENT;
     TRY(idle(device));
     for (word = 0; word < ADALINE_WORDS(device->inputs); word++)
         TRY(put(device, ADALINE_PATTERN + (word << 2), pattern[word]));
     word = action << ADALINE_COMMAND_ACTION_POSITION;
-    TRY(put(device, ADALINE_COMMAND, label > 0 ? word | ADALINE_COMMAND_LABEL_MASK : word));
-    if (!result)
-        return ADALINE_OK;
-    TRY(get_signed(device, ADALINE_SUM, &result->sum));
-    TRY(get_signed(device, ADALINE_DELTA, &result->delta));
-    TRY(get(device, ADALINE_VERDICT, &word));
-    result->verdict = word >> 31 ? -1 : (int32_t)word;
-    return ADALINE_OK;
+    if (bank && action != ADALINE_ACTION_RECOGNISE)
+        TRY(put(device, ADALINE_LABEL, (uint32_t)label));
+    if (!bank && label > 0)
+        word |= ADALINE_COMMAND_LABEL_MASK;
+    TRY(put(device, ADALINE_COMMAND, word));
+    return result ? adaline_latest(device, result) : ADALINE_OK;
 }
 
 static int read_mapped(void *base, uint32_t offset, uint32_t *word)
@@ -111,7 +110,10 @@ adaline_error adaline_open(adaline *device, adaline_reader *read, adaline_writer
     if (word != ADALINE_IDENTITY)
         return ADALINE_ERROR_IDENTITY;
     TRY(get(device, ADALINE_VERSION, &word));
-    if (word != ADALINE_MAP_VERSION)
+    device->elements = 1;
+    if (word == ADALINE_BANK_MAP_VERSION)
+        TRY(get(device, ADALINE_ELEMENTS, &device->elements));
+    else if (word != ADALINE_MAP_VERSION)
         return ADALINE_ERROR_IDENTITY;
     TRY(get(device, ADALINE_SIZES, &word));
     device->inputs = FIELD(word, SIZES_INPUTS);
@@ -120,6 +122,7 @@ adaline_error adaline_open(adaline *device, adaline_reader *read, adaline_writer
     device->weight_bits = FIELD(word, WIDTHS_WEIGHT_BITS);
     device->level_bits = FIELD(word, WIDTHS_LEVEL_BITS);
     device->quadratic = FIELD(word, WIDTHS_QUADRATIC) != 0;
+    device->answers_by_sign = FIELD(word, WIDTHS_ANSWERS_BY_SIGN) != 0;
     TRY(get(device, ADALINE_WEIGHT_COUNT, &device->weight_count));
     return get(device, ADALINE_CAPACITY, &device->capacity);
 }
@@ -160,13 +163,42 @@ adaline_error adaline_read_settings(const adaline *device, adaline_settings *set
 adaline_error adaline_recognise(const adaline *device, const uint32_t *pattern,
                                 adaline_result *result)
 {
-    return present(device, ADALINE_ACTION_RECOGNISE, pattern, -1, result);
+    return present(device, ADALINE_ACTION_RECOGNISE, pattern, 1, result);
 }
 
 adaline_error adaline_train(const adaline *device, const uint32_t *pattern, int label,
                             adaline_result *result)
 {
     return present(device, ADALINE_ACTION_TRAIN, pattern, label, result);
+}
+
+adaline_error adaline_latest(const adaline *device, adaline_result *result)
+{
+    uint32_t word;
+    TRY(get_signed(device, ADALINE_SUM, &result->sum));
+    TRY(get_signed(device, ADALINE_DELTA, &result->delta));
+    TRY(get(device, ADALINE_VERDICT, &word));
+    result->verdict = word >> 31 ? -1 : (int32_t)word;
+    return ADALINE_OK;
+}
+
+adaline_error adaline_select(const adaline *device, uint32_t element)
+{
+    if (device->elements == 1u || element >= device->elements)
+        return ADALINE_ERROR_ARGUMENT;
+    TRY(idle(device));
+    return put(device, ADALINE_ELEMENT, element);
+}
+
+adaline_error adaline_winner(const adaline *device, uint32_t *winner, bool *tie)
+{
+    uint32_t word;
+    if (device->elements == 1u)
+        return ADALINE_ERROR_ARGUMENT;
+    TRY(get(device, ADALINE_WINNER, &word));
+    *winner = FIELD(word, WINNER_WINNER);
+    *tie = FIELD(word, WINNER_TIE) != 0;
+    return ADALINE_OK;
 }
 
 adaline_error adaline_read_weight(const adaline *device, uint32_t index, int64_t *weight)

@@ -42,6 +42,8 @@ typedef struct {
     void *context;
     uint32_t inputs, weight_count, weight_bits, level_bits, lanes, capacity;
     bool quadratic;
+    bool answers_by_sign; /* adaline_recognise gives the sum's sign, whatever the dead zone */
+    uint32_t elements;    /* 1, or the classes of a bank */
 } adaline;
 
 typedef struct {
@@ -77,11 +79,18 @@ adaline_error adaline_reset(const adaline *device);
 adaline_error adaline_configure(const adaline *device, const adaline_settings *settings);
 adaline_error adaline_read_settings(const adaline *device, adaline_settings *settings);
 
-/* One pattern. A label is +1 or -1, and `result` may be null. */
+/* One pattern. A label is +1 or -1, or in a bank a class from 0. `result` may be null. */
 adaline_error adaline_recognise(const adaline *device, const uint32_t *pattern,
                                 adaline_result *result);
 adaline_error adaline_train(const adaline *device, const uint32_t *pattern, int label,
                             adaline_result *result);
+/* The result of the latest pattern. */
+adaline_error adaline_latest(const adaline *device, adaline_result *result);
+
+/* For a bank. Results and weights are those of the element last selected, at first 0. */
+adaline_error adaline_select(const adaline *device, uint32_t element);
+/* The first class with the latest pattern's largest sum, and whether others share it. */
+adaline_error adaline_winner(const adaline *device, uint32_t *winner, bool *tie);
 
 /* Index 0 is the threshold weight. The plural forms take all `weight_count` of them. */
 adaline_error adaline_read_weight(const adaline *device, uint32_t index, int64_t *weight);
