@@ -218,7 +218,7 @@ class RawCircuit(Circuit):
     def sections(self) -> dict[str, str]:
         driving = (
             "A pattern is one beat, with a field `x.N` for each column. No register stands "
-            "between `s_axis_tdata` and the comparators."
+            "between these and the comparators."
         )
         if data := self.data:
             rows = f"the {counted(self.file_rows, 'row')} of {escaped(Path(data.name).name)}"
