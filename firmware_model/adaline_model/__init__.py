@@ -9,6 +9,8 @@ __getattr__, __dir__, __all__ = lazy_names(
         ".errors": "AdalineError InputError ToolError",
         ".golden": "GoldenModel",
         ".networks.bank": "Bank",
+        ".networks.entries": "EntryTable",
+        ".networks.madaline": "Madaline",
         ".networks.network_file": "load_network",
         ".parameters": "Choices Geometry Rule Settings",
         ".patterns": "PatternSet",

@@ -13,6 +13,10 @@ MAX_SHIFT = 60
 MAX_STAGES = 16
 # The widest value that Amaranth can hold in a netlist.
 MAX_MEMORY_WORD_BITS = 2**16
+MAX_ENTRIES = 2**16
+MAX_TAG_BITS = 32
+# In all the entries of a table, or both layers of a MADALINE.
+MAX_WEIGHTS = 2**21
 MAX_PATTERNS = 2**20
 MAX_PATTERN_BITS = 2**28
 
@@ -22,6 +26,13 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
     return int(value)
+
+
+def check_weight_count(weights: int, option: str) -> None:
+    if weights > MAX_WEIGHTS:
+        raise InputError(
+            f"{weights:,} weights are past the limit of {MAX_WEIGHTS:,} (2^21); lower {option}"
+        )
 
 
 def check_size(patterns: int, inputs: int) -> None:

@@ -77,10 +77,12 @@ class SavedFormat:
 
 ELEMENT = SavedFormat("element", 2)
 BANK = SavedFormat("bank", 2)
+TABLE = SavedFormat("table", 1)
+MADALINE = SavedFormat("madaline", 1)
 GAUSSIAN = SavedFormat("gaussian", 1)
 # People type networks too, and leave out what has a default.
 NETWORK = SavedFormat("network", 1, ("inputs", "fixed_point", "stages", "encoding"))
-FORMATS = (ELEMENT, BANK, GAUSSIAN, NETWORK)
+FORMATS = (ELEMENT, BANK, TABLE, MADALINE, GAUSSIAN, NETWORK)
 
 
 class Saveable:

@@ -3,9 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from adaline_model.parameters import Geometry
 from adaline_model.patterns import Flags, Integers
@@ -26,10 +27,13 @@ class Pace:
     # For a training pattern that makes no update, and what an update adds.
     cycles_per_training: int = 0
     update_penalty: int = 0
+    # An update adapts up to so many elements, and is shorter by `spared` for each that it does not.
+    elements: int = 1
+    spared: int = 0
+    # Whether a result waits for its pattern's update.
+    answers_last: bool = False
     # Whether patterns run ahead of an update, and are summed again after it.
     replays: bool = False
-    # The last cycles of the latency, which start only when the result before has been taken.
-    settling: int = 0
     # Whether everything stands still from the cycle after a result was refused.
     freezes: bool = False
     # From an access to its reply, when idle.
@@ -44,6 +48,10 @@ class Pace:
     @property
     def longest_period(self) -> int:
         return max(self.cycles_per_update, self.cycles_per_recognition)
+
+    def penalty(self, adapted: Any) -> Any:
+        """What a pattern adds if it adapts so many elements, or each of an array of patterns."""
+        return (adapted > 0) * (self.update_penalty - (self.elements - adapted) * self.spared)
 
 
 class Timing(Pace):
@@ -80,7 +88,8 @@ class Presented(NamedTuple):
 
     beats: int
     train: bool
-    updates: bool
+    # How many elements it adapts.
+    updates: int
 
 
 @dataclass
@@ -129,7 +138,7 @@ class TimingModel:
         due: dict[str, deque[int]] = {"o": deque(), "reply": deque()}
         begun = beats_left = 0
         pattern = Presented(0, False, False)
-        waiting, frozen, answered, settled = False, False, 0, 0
+        waiting, frozen, answered = False, False, 0
         end = None if cycle_limit is None else self.cycle + cycle_limit
 
         while (len(taken["o"]), len(taken["reply"])) != (patterns, accesses) and self.cycle != end:
@@ -142,7 +151,7 @@ class TimingModel:
             if frozen:
                 due["o"] = deque(cycle + 1 for cycle in due["o"])
             for name in STREAMS:
-                if schedule.offering(name) or (name == "o" and now < settled):
+                if schedule.offering(name):
                     continue
                 if name in more and more[name] and name not in stalled:
                     appeared[name].append(now)
@@ -173,11 +182,10 @@ class TimingModel:
                 if schedule.offering(name) and name not in stalled:
                     taken[name].append(now)
             frozen = pace.freezes and schedule.offering("o")
-            settled = taken["o"][-1] + 1 + pace.settling if taken["o"] else 0
             self.cycle += 1
         return schedule
 
-    def predict_epochs(self, updates: Flags, *, train: bool) -> tuple[Integers, Integers]:
+    def predict_epochs(self, updates: NDArray[Any], *, train: bool) -> tuple[Integers, Integers]:
         """`predict` in closed form, for one row of `updates` an epoch and nothing stalling.
 
         An epoch begins when the last result of the one before has been taken. Returns the cycle of
@@ -188,9 +196,11 @@ class TimingModel:
         unhindered = np.arange(rows + 1) * period
         lost = np.zeros((len(updates), rows + 1), np.int64)
         if pace.update_penalty:
-            np.cumsum(updates * pace.update_penalty, axis=1, out=lost[:, 1:])
+            np.cumsum(pace.penalty(updates), axis=1, out=lost[:, 1:])
         starts = unhindered + lost
         results = starts[:, :-1] + (pace.beats - 1 + pace.latency)
+        if pace.answers_last:
+            results += np.diff(lost)
         ready = starts[:, -1]
         if pace.replays:
             # An update stops the input only once it is decided, that many patterns later.
@@ -207,6 +217,16 @@ class TimingModel:
         self._empty_from = self.cycle if pace.replays else self._ready_from
         return starts[:, :-1] + offsets, results + offsets
 
+    def predict_accesses(self, count: int) -> tuple[Integers, Integers]:
+        """`predict` in closed form, for accesses alone that follow a reply, with nothing stalling.
+
+        Returns the cycle in which each is accepted, and that of its reply.
+        """
+        latency = self.pace.access_latency
+        accepted = self.cycle + np.arange(count) * (latency + 1)
+        self.cycle += count * (latency + 1)
+        return accepted, accepted + latency
+
     def _takes_beats(self, now: int) -> bool:
         while self._turns and self._turns[0] + self.pace.update_penalty < now:
             self._turns.popleft()
@@ -218,8 +238,10 @@ class TimingModel:
         result = now + pace.latency + len(self._turns) * pace.update_penalty
         if not pace.replays:
             period = pace.cycles_per_training if pattern.train else pace.cycles_per_recognition
-            self._ready_from = now + 1 + period - pace.beats + pattern.updates * pace.update_penalty
+            penalty = pace.penalty(pattern.updates)
+            self._ready_from = now + 1 + period - pace.beats + penalty
+            result += penalty * pace.answers_last
         elif pattern.updates:
             self._turns.append(result - 1)
-        self._empty_from = max(result - pace.settling, self._ready_from)
+        self._empty_from = max(result, self._ready_from)
         return result

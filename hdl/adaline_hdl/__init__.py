@@ -7,10 +7,12 @@ __getattr__, __dir__, __all__ = lazy_names(
     {
         ".constant.core": "ConstantCore",
         ".core": "Core",
+        ".entries.core": "TableCore",
         ".export.axi_stream": "wrap_core",
         ".export.verilog": "to_verilog",
         ".networks.bank": "CoreBank",
         ".networks.layered": "LayeredNetwork",
+        ".networks.madaline": "MadalineCore",
         ".system.peripheral": "Peripheral",
         "adaline_model.parameters": "Geometry Settings",
     },

@@ -1,6 +1,7 @@
 """A sum in several clocks: counting the folds, and adding them up."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from amaranth.hdl import Const, Module, Mux, ShapeLike, Signal, Value
 from amaranth.lib import wiring
@@ -76,12 +77,21 @@ class Unroller(FoldCounter):
         return m
 
 
+class Folds(NamedTuple):
+    """What `accumulate` needs of a `FoldCounter`, where something else counts."""
+
+    feeds: Value
+    fold: Value
+    misframed: Value
+    steady: bool = False
+
+
 def accumulate(
     m: Module,
     total: Signal,
     start: Value,
     terms: Sequence[Term],
-    counter: FoldCounter,
+    counter: FoldCounter | Folds,
     *,
     lag: int,
     registers: Sequence[int],

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from amaranth.hdl import Cat, Const, Value
+from amaranth.hdl import Cat, Const, Mux, Value
 
 from adaline_model.parameters import Geometry
 
@@ -44,6 +44,20 @@ class ProductGates(SignGates):
     def factors(self, x: Value) -> Value:
         """Two ±1 signals multiply to +1 when they are equal."""
         return Cat(x, *(~(x[i + 1 :] ^ x[i].replicate(len(x) - i - 1)) for i in range(len(x) - 1)))
+
+
+class VerdictGates(SignGates):
+    """Each weight multiplies another element's verdict, which may be 0."""
+
+    factor_bits = 2
+
+    def weighted(self, weights: Sequence[Value], factors: Value) -> list[Term]:
+        verdicts = zip(weights, factors[::2], factors[1::2], strict=True)
+        return [Term(Mux(counts, weight, 0), negative) for weight, counts, negative in verdicts]
+
+    def gains(self, move: Value, label: Value, factors: Value) -> list[Term]:
+        verdicts = zip(factors[::2], factors[1::2], strict=True)
+        return [Term(Mux(counts, move, 0), negative == label) for counts, negative in verdicts]
 
 
 _KINDS = {"signs": SignGates(), "products": ProductGates()}

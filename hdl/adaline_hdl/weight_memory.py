@@ -78,7 +78,7 @@ class WeightMemory(wiring.Component):
 
         fetching = delayed(m, serve, 1, "fetching", reset=True)
         fetched = delayed(m, fetching, 1, "fetched", reset=True)
-        word_address, chosen_lane, exists = self._locate(m, request.index)
+        word_address, chosen_lane, exists = locate(m, geometry, request.index)
         m.d.comb += read.addr.eq(
             Mux(sweeping, self.sweep_address, Mux(fetching, word_address, address))
         )
@@ -128,23 +128,6 @@ class WeightMemory(wiring.Component):
                     m.d.sync += state.eq(state.init)
         return m
 
-    def _locate(self, m: Module, index: Value) -> tuple[Value, Value, Value]:
-        """The word of a weight one clock later, its lane two clocks later, and if it exists."""
-        geometry = self._geometry
-        place = (index - 1)[: len(index)]
-        # Dividing by a constant is multiplying by its reciprocal, exactly so at this precision.
-        precision = len(index) + (geometry.lanes - 1).bit_length()
-        reciprocal = -(-(1 << precision) // geometry.lanes)
-        word_address = Signal(range(geometry.folds), reset_less=True)
-        lane = Signal(range(max(2, geometry.lanes)), reset_less=True)
-        exists = Signal(reset_less=True)
-        m.d.sync += [
-            exists.eq((index != 0) & (index <= geometry.terms)),
-            word_address.eq((place * reciprocal).shift_right(precision)),
-            lane.eq(place - word_address * geometry.lanes),
-        ]
-        return word_address, lane, exists
-
     def _initial_word(self, m: Module) -> Value:
         """The initial weights of the word that the pass read in the previous clock."""
         if not any(self._initial):
@@ -153,3 +136,20 @@ class WeightMemory(wiring.Component):
         m.submodules.initial = table
         m.d.comb += table.address.eq(self.sweep_address)
         return table.word.as_value()
+
+
+def locate(m: Module, geometry: Geometry, index: Value) -> tuple[Value, Value, Value]:
+    """The word of a weight one clock later, its lane two clocks later, and if it exists."""
+    place = (index - 1)[: len(index)]
+    # Dividing by a constant is multiplying by its reciprocal, exactly so at this precision.
+    precision = len(index) + (geometry.lanes - 1).bit_length()
+    reciprocal = -(-(1 << precision) // geometry.lanes)
+    word_address = Signal(range(geometry.folds), reset_less=True)
+    lane = Signal(range(max(2, geometry.lanes)), reset_less=True)
+    exists = Signal(reset_less=True)
+    m.d.sync += [
+        exists.eq((index != 0) & (index <= geometry.terms)),
+        word_address.eq((place * reciprocal).shift_right(precision)),
+        lane.eq(place - word_address * geometry.lanes),
+    ]
+    return word_address, lane, exists

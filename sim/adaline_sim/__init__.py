@@ -22,6 +22,7 @@ __getattr__, __dir__, __all__ = lazy_names(
         ".commands.synth": "synth",
         ".commands.verify": "verify",
         ".estimators.classifier": "AdalineClassifier",
+        ".estimators.madaline": "MadalineClassifier",
         ".runs.result": "Disagreement Run",
         ".traffic": "Access Pattern Traffic",
         "adaline_model.errors": "InputError ToolError",

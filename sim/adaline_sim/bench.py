@@ -28,8 +28,8 @@ from adaline_sim.traffic import Access, Columns, Fields, Labelled, Traffic, join
 MODEL = "model"
 NO_RTL = "No RTL ran: these figures are the golden model's alone."
 
-# Patterns go through in pieces of about so many clocks, which bounds memory and silence.
-_PIECE_CYCLES = 2**16
+# Patterns go through in pieces of so many beats and clocks, which bound memory and silence.
+_PIECE_BEATS, _PIECE_CYCLES = 2**16, 2**21
 
 
 class Epochs(NamedTuple):
@@ -133,7 +133,8 @@ class ModelBench(Learner):
         patterns, step = np.asarray(x), self.circuit.STEP
         count, parts = len(patterns), list[Columns]()
         numbers = np.arange(1, count + 1) if rows is None else rows
-        size = max(_PIECE_CYCLES // self.circuit.pace.cycles_per_recognition, 1)
+        pace = self.circuit.pace
+        size = max(min(_PIECE_BEATS // pace.beats, _PIECE_CYCLES // pace.cycles_per_recognition), 1)
         while epochs > 0:
             # A small set goes through several times in one piece.
             rounds, moved = min(max(size // count, 1), epochs), False
@@ -143,7 +144,8 @@ class ModelBench(Learner):
                     self._progress(f"{doing}: row {start + 1:,} of {count:,}")
                 piece = slice(start, start + size)
                 given = None if labels is None else labels[piece]
-                parts.append(self._pass(patterns[piece], given, numbers[piece], rounds))
+                results = self._pass(patterns[piece], given, numbers[piece], rounds)
+                parts.append({n: results[n] for n in results if n not in self.circuit.PROBES})
                 moved |= step is not None and bool(parts[-1][step][-count:].any())
             epochs = epochs - rounds if moved and not self.scoreboard.mismatches else 0
         self._settle()
@@ -201,7 +203,7 @@ class Bench(ModelBench):
         if beats:
             offers["i"] = self._packed("i", joined(beats))
         limits: dict[str, Any] = {"stalls": traffic.stalls, "cycle_limit": traffic.cycle_limit}
-        trace = self.engine.exchange(Exchange(offers=offers, expects=expects, **limits))
+        trace = self._exchange(offers=offers, expects=expects, **limits)
         board.fault(trace.fault, trace.end)
 
         wanted: dict[str, list[Fields]] = {"o": [], "reply": []}
@@ -209,7 +211,7 @@ class Bench(ModelBench):
         def present(index: int) -> Presented:
             pattern = patterns[index]
             wanted["o"].append(result := circuit.respond(self.model, pattern))
-            updates = any(result[name] for name in result if name.split(".")[0] == circuit.STEP)
+            updates = circuit.adapted_by(result)
             return Presented(
                 pattern.beats or circuit.pace.beats, pattern.label is not None, updates
             )
@@ -249,20 +251,38 @@ class Bench(ModelBench):
         return getattr(self.model, "settings", None)
 
     def _access(self, accesses: list[Access]) -> list[int]:
-        return self.run(Traffic(accesses=accesses)).replies
+        """The first waits for all that went before. The rest then come like clockwork."""
+        replies, rest = self.run(Traffic(accesses=accesses[:1])).replies, accesses[1:]
+        if not (replies and rest):
+            return replies
+        offers = {"access": self._packed("access", requests(rest))}
+        trace, board = self._exchange(offers=offers, expects={"reply": len(rest)}), self.scoreboard
+        board.fault(trace.fault, trace.end)
+
+        def subject(at: int) -> str:
+            return f"access {at + 2} (w{rest[at].index})"
+
+        accepted, appeared = trace.streams["access"].taken, trace.streams["reply"].appeared
+        starts, ends = self._timing.predict_accesses(len(rest))
+        values = self._read("reply", trace.streams["reply"].payloads)["value"]
+        board.compare("the value", super()._access(rest), values, appeared, subject)
+        board.compare("the cycle taken on access", starts, accepted, accepted, subject)
+        board.compare("the cycle offered on reply", ends, appeared, appeared, subject)
+        return [*replies, *values.tolist()]
+
+    def _exchange(self, **traffic: Any) -> Trace:
+        return self.engine.exchange(Exchange(**traffic, patience=self.circuit.patience))
 
     def _pass(
         self, x: NDArray[Any], labels: NDArray[Any] | None, rows: Integers, rounds: int
     ) -> Columns:
         """The unstalled case of `run`. It is checked on another core while the next one runs."""
         step = self.circuit.STEP
-        trace = self.engine.exchange(
-            Exchange(
-                offers={"i": self._packed("i", self.circuit.beats(x, labels, self._settings))},
-                expects={"o": len(x)},
-                rounds=rounds,
-                until_zero=("o", step) if step else None,
-            )
+        trace = self._exchange(
+            offers={"i": self._packed("i", self.circuit.beats(x, labels, self._settings))},
+            expects={"o": len(x)},
+            rounds=rounds,
+            until_zero=("o", step) if step else None,
         )
         seen = self._read("o", trace.streams["o"].payloads[: trace.rounds * len(x)])
         self._settle()
@@ -290,10 +310,10 @@ class Bench(ModelBench):
         def subject(at: int) -> str:
             return f"pattern {self._patterns + at + 1} (row {rows[at % count]})"
 
-        steps, updates = None, np.zeros((rounds, count), np.bool_)
+        steps, updates = None, np.zeros((rounds, count), np.int64)
         if labels is not None:
             steps, labels = seen[str(circuit.STEP)], np.tile(labels, rounds)
-            updates = np.any(steps.reshape(rounds, count, -1), axis=2)
+            updates = circuit.adapted(steps).reshape(rounds, count)
         wanted = members(circuit.follow(self.model, np.tile(x, (rounds, 1)), labels, steps))
         appeared, accepted = trace.streams["o"].appeared, trace.streams["i"].taken
         for field, column in members(seen).items():

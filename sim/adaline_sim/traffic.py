@@ -21,13 +21,16 @@ Fields = dict[str, int]
 class Pattern:
     """Inputs to train on, or with no `label` to recognise.
 
-    `settings` apply from this pattern on. `beats` misframes it, by sending that many.
+    `settings` apply from this pattern on. `beats` misframes it, by sending that many. A table
+    takes it with one `entry`, and gives its `tag` back.
     """
 
     x: Sequence[int]
     label: int | None = None
     settings: Settings | None = None
     beats: int | None = None
+    entry: int = 0
+    tag: int = 0
 
 
 @dataclass(frozen=True)

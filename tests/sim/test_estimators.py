@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import adaline_hdl
 import adaline_model
 import adaline_sim
-from adaline_sim import AdalineClassifier, Disagreement, recognise
+from adaline_sim import AdalineClassifier, Disagreement, MadalineClassifier, recognise
 from tests.hdl.export.verilog_tools import icarus
 from tests.sim import faults
 
@@ -18,7 +18,12 @@ PLAY = pd.DataFrame(
 PLAYED = np.array(["out", "out", "in", "in", "out", "in"])
 
 
-@parametrize_with_checks([AdalineClassifier(engine="model", epochs=20)])
+@parametrize_with_checks(
+    [
+        AdalineClassifier(engine="model", epochs=20),
+        MadalineClassifier(32, engine="model", epochs=10),
+    ]
+)
 def test_scikit_learns_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")
     check(estimator)
@@ -56,6 +61,17 @@ def test_partial_fit_learns_a_row_at_a_time():
 def test_held_out_iris():
     scores = cross_val_score(AdalineClassifier(engine="model"), *load_iris(return_X_y=True), cv=3)
     assert scores.mean() > 0.9
+
+
+def test_the_madaline_learns_xor_in_the_rtl_and_a_row_at_a_time():
+    x, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["even", "odd", "odd", "even"]
+    fitted = MadalineClassifier(4).fit(x, y)
+    assert fitted.run_.scoreboard.comparisons > 100
+    assert fitted.predict(x).tolist() == y
+    online = MadalineClassifier(32, engine="model")
+    for row in range(100):
+        online.partial_fit([x[row % 4]], [y[row % 4]], classes=["even", "odd"])
+    assert online.predict(x).tolist() == y
 
 
 def test_a_mismatch_is_raised(monkeypatch):

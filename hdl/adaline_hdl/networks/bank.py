@@ -1,12 +1,17 @@
-"""A bank of cores, one for each class, that learn side by side. The largest sum wins."""
+"""A bank: an element for each class, all behind one datapath. The largest sum wins."""
 
-from amaranth.hdl import Array, Cat, Module, Mux, Signal, signed
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.hdl import Const, Module, Mux, Signal, signed
+from amaranth.lib import data, wiring
 
-from adaline_hdl.core import Core
-from adaline_hdl.networks.largest_wins import LargestWins, contest_fields
-from adaline_hdl.ports import VERDICT, access_layout, beat_layout, reply_layout
+from adaline_hdl.arithmetic import saturated
+from adaline_hdl.decision import Decision
+from adaline_hdl.entries.pattern_store import PatternStore
+from adaline_hdl.entries.scan import Scan
+from adaline_hdl.entries.streams import access_ports, gathered, one_at_a_time, stream_ports
+from adaline_hdl.entries.weight_table import WeightTable
+from adaline_hdl.networks.largest_wins import RunningLargest, contest_fields
+from adaline_hdl.pipeline import delayed, named, spread
+from adaline_hdl.ports import VERDICT, beat_layout, move_of
 from adaline_hdl.summing_node import tree_levels
 from adaline_model.networks.bank import Bank
 
@@ -14,9 +19,9 @@ from adaline_model.networks.bank import Bank
 class CoreBank(wiring.Component):
     """The core's four streams, for all the classes. docs/network-ports.md gives the payloads.
 
-    Every core takes every beat and every access in the same clock, so they stay in step, and each
-    transfer waits for the slowest. Settings are built in, or with `setting_ports` come with each
-    pattern. Reset restores `bank.weights`.
+    One scan of the table sums a pattern with each element, and if any has a step to take, a
+    second adapts those. Settings are built in, or with `setting_ports` come with each pattern.
+    Reset restores `bank.weights`.
     """
 
     def __init__(self, bank: Bank, *, setting_ports: bool = False) -> None:
@@ -29,70 +34,59 @@ class CoreBank(wiring.Component):
             "deltas": data.ArrayLayout(signed(geometry.delta_bits), bank.classes),
             "misframed": 1,
         }
-        access = {**access_layout(geometry).members, "element": class_bits}
-        super().__init__(
-            {
-                "i": In(stream.Signature(data.StructLayout(beat))),
-                "o": Out(stream.Signature(data.StructLayout(result))),
-                "access": In(stream.Signature(data.StructLayout(access))),
-                "reply": Out(stream.Signature(reply_layout(geometry))),
-            }
-        )
+        super().__init__(stream_ports(beat, result) | access_ports(geometry, bank.classes))
 
     def elaborate(self, platform: object) -> Module:
-        m, bank = Module(), self.bank
-        cores = [Core(bank.geometry, settings=self._settings, weights=row) for row in bank.weights]
-        beat, request, result = self.i.payload, self.access.payload, self.o.payload
-        for place, core in enumerate(cores):
-            m.submodules[f"element{place}"] = core
-            if self._settings is None:
-                m.d.comb += core.i.payload.settings.eq(beat.settings)
-            m.d.comb += [
-                core.i.payload.x.eq(beat.x),
-                core.i.payload.last.eq(beat.last),
-                core.i.payload.label.eq(beat.label == place),
-                core.i.payload.train.eq(beat.train),
-                core.i.valid.eq(self.i.valid & self.i.ready),
-                core.o.ready.eq(self.o.valid & self.o.ready),
-                result.sums[place].eq(core.o.payload.sum),
-                result.verdicts[place].eq(core.o.payload.verdict),
-                result.deltas[place].eq(core.o.payload.delta),
-                core.access.payload.value.eq(request.value),
-                core.access.payload.index.eq(request.index),
-                core.access.payload.write.eq(request.write & (request.element == place)),
-                core.access.valid.eq(self.access.valid & self.access.ready),
-                core.reply.ready.eq(self.reply.valid & self.reply.ready),
-            ]
-
-        # The cores hold their results while the tournament runs, so no sum is stored twice.
-        # It gets as many registers as fit between two patterns' results.
-        spare = max(bank.geometry.folds - bank.geometry.stages - 3, 0)
-        settling = min(tree_levels(len(cores)), spare)
-        m.submodules.largest_wins = stage = LargestWins(
-            len(cores), bank.geometry.sum_bits, registers=settling
+        m, bank, result = Module(), self.bank, self.o.payload
+        geometry, classes = bank.geometry, bank.classes
+        *in_tree, after_error, after_step = spread(geometry.stages, tree_levels(geometry.lanes) + 2)
+        m.submodules.pattern_store = store = PatternStore(geometry, self.i.payload.shape())
+        m.submodules.scan = scan = Scan(classes, geometry.folds)
+        m.submodules.decision = decision = Decision(
+            geometry, self._settings, (after_error, after_step)
         )
-        m.d.comb += [
-            total.eq(core.o.payload.sum) for total, core in zip(stage.sums, cores, strict=True)
-        ]
-        offered = Cat(core.o.valid for core in cores).all()
-        if settling:
-            settled = Signal(settling)
-            m.d.sync += settled.eq(Mux(self.o.valid & self.o.ready, 0, Cat(offered, settled)))
-            offered = settled[-1]
+        m.submodules.table = table = WeightTable(
+            geometry,
+            bank.weights,
+            registers=in_tree,
+            move=move_of(decision.step).shape(),
+            request=self.access.payload.shape(),
+        )
+        m.submodules.largest_wins = contest = RunningLargest(classes, geometry.sum_bits)
 
-        asked = Signal(request.element.shape(), reset_less=True)
-        with m.If(self.access.ready):
-            m.d.sync += asked.eq(request.element)
-        with m.If(asked < len(cores)):
-            replies = Array(core.reply.payload.value for core in cores)
-            m.d.comb += self.reply.payload.value.eq(replies[asked])
+        summed, own, deciding = table.summed, decision.result, after_error + after_step
+        decided = delayed(m, summed.valid, deciding, "decided", reset=True)
+        place = delayed(m, summed.entry, deciding, "place")
         m.d.comb += [
-            self.i.ready.eq(Cat(core.i.ready for core in cores).all()),
-            self.o.valid.eq(offered),
-            result.winner.eq(stage.winner),
-            result.tie.eq(stage.tie),
-            result.misframed.eq(cores[0].o.payload.misframed),
-            self.access.ready.eq(Cat(core.access.ready for core in cores).all()),
-            self.reply.valid.eq(Cat(core.reply.valid for core in cores).all()),
+            *(scan.sum.eq(store.ends), store.fold.eq(scan.turn.fold), table.turn.eq(scan.turn)),
+            *(table.factors.eq(store.factors), table.blank.eq(result.misframed)),
+            *(decision.summed.valid.eq(summed.valid), decision.summed.sum.eq(summed.sum)),
+            decision.summed.misframed.eq(result.misframed),
+            decision.summed.label.eq(store.kept.label == summed.entry),
+            decision.summed.train.eq(store.kept.train),
+            *(contest.clear.eq(store.ends), contest.enters.eq(decided)),
+            *(contest.sum.eq(own.sum), contest.place.eq(place)),
+            *(result.winner.eq(contest.winner), result.tie.eq(contest.tie)),
+            result.sums.eq(gathered(m, own.sum, classes, decided, "sums")),
+            result.verdicts.eq(gathered(m, own.verdict, classes, decided, "verdicts")),
         ]
+        if self._settings is None:
+            m.d.comb += decision.summed.settings.eq(store.kept.settings)
+
+        # The steps go round once during the update, so that each comes to the front in its turn.
+        delta = named(m, result.deltas[0], "delta")
+        entering = Mux(decided, own.delta, delta)
+        m.d.comb += [
+            result.deltas.eq(gathered(m, entering, classes, decided | scan.leaves, "deltas")),
+            scan.rests.eq(delta == 0),
+            table.label.eq(store.kept.label == scan.turn.entry),
+            table.move.eq(
+                saturated(delta, len(table.move)) if len(decision.step.move) else Const(1)
+            ),
+        ]
+        due = Signal()
+        m.d.sync += due.eq(~store.ends & (due | decided & decision.step.update))
+        all_decided = delayed(m, decided & (place == classes - 1), 1, "all_decided", reset=True)
+        m.d.comb += scan.adapt.eq(all_decided & due)
+        one_at_a_time(m, self, store, [table], all_decided & ~due | scan.finished)
         return m

@@ -1,4 +1,4 @@
-"""The largest-wins stage: a knockout tournament of comparators."""
+"""The largest-wins stage: a knockout tournament of comparators, or one that takes sums in turn."""
 
 from collections.abc import Sequence
 
@@ -40,6 +40,27 @@ class LargestWins(wiring.Component):
                 for index, name in zip(range(0, len(field), 2), names, strict=False)
             ]
         m.d.comb += [self.winner.eq(field[0].place), self.tie.eq(field[0].tie)]
+        return m
+
+
+class RunningLargest(wiring.Component):
+    """The same for sums that come one at a time, each with its `place` while `enters` is high.
+
+    The outputs take in a sum from the next clock. `clear` starts a new contest.
+    """
+
+    def __init__(self, sums: int, sum_bits: int) -> None:
+        total, place = signed(sum_bits), tree_levels(sums)
+        inputs = {"clear": In(1), "enters": In(1), "sum": In(total), "place": In(place)}
+        super().__init__(inputs | {"largest": Out(total), "winner": Out(place), "tie": Out(1)})
+
+    def elaborate(self, platform: object) -> Module:
+        m, begun = Module(), Signal()
+        m.d.sync += begun.eq(~self.clear & (begun | self.enters))
+        with m.If(self.enters & (~begun | (self.sum > self.largest))):
+            m.d.sync += [self.largest.eq(self.sum), self.winner.eq(self.place), self.tie.eq(0)]
+        with m.Elif(self.enters & (self.sum == self.largest)):
+            m.d.sync += self.tie.eq(1)
         return m
 
 

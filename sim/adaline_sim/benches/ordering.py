@@ -133,6 +133,6 @@ class Ordering:
             bins = [*circuit.corners_of(self.model, pattern)]
             bins += ["recognition"] * (pattern.label is None)
         expected = circuit.respond(self.model, pattern)
-        updates = any(expected[name] for name in expected if name.split(".")[0] == circuit.STEP)
+        updates = circuit.adapted_by(expected)
         self.presented.append(Presented(len(beats), pattern.label is not None, updates))
         return subject, expected, bins

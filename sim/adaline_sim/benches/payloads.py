@@ -19,6 +19,8 @@ def pattern_beats(circuit: Circuit, pattern: Pattern, noise: random.Random) -> l
             ignored = {name for name in beat if name != "last" and name.partition(".")[0] != "x"}
         elif pattern.label is None:
             ignored = {"label"}
+        # A table reads the entry with the first beat alone.
+        ignored = ignored - {"entry"} if beat is beats[0] else ignored | {"entry"}
         if circuit.pace.beats == 1:
             ignored.add("last")
         widths = circuit.interface["i"].widths
@@ -55,6 +57,8 @@ def pattern_from(circuit: Circuit, beats: Sequence[Mapping[str, int]]) -> Patter
         circuit.label_from(last["label"]) if trains else None,
         settings,
         None if len(beats) == circuit.pace.beats else len(beats),
+        beats[0].get("entry", 0),
+        last.get("tag", 0),
     )
 
 

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from adaline_hdl.networks.bank import CoreBank
 from adaline_hdl.system.peripheral import Peripheral
-from adaline_model.networks import stimulus
 from adaline_model.networks.answers import Contest
 from adaline_model.networks.bank import Bank, BankModel
-from adaline_model.parameters import Choices, Settings, weight_range
+from adaline_model.parameters import Choices, Settings
 from adaline_model.patterns import Integers
 from adaline_model.saved import BANK
 from adaline_model.tables.encoding import Encoding
@@ -24,7 +23,8 @@ from adaline_sim.circuits import element_sheet
 from adaline_sim.circuits.bank_stimulus import CONTESTS, BankStimulus, bank_corners
 from adaline_sim.circuits.base import Answers, Circuit, WeightMap, Weights
 from adaline_sim.circuits.element import ElementCircuit, core_options, sign_beats
-from adaline_sim.traffic import Access, Columns, Lesson, Operation, Pattern
+from adaline_sim.circuits.mixed_traffic import mixed_traffic
+from adaline_sim.traffic import Columns, Lesson, Operation, Pattern
 
 CONTEST_MEANINGS = {
     "o.winner": "The class that wins, from 0",
@@ -73,19 +73,7 @@ class BankCircuit(Circuit):
         return sign_beats(self.bank.geometry, x, labels)
 
     def operations(self) -> Iterator[Operation]:
-        """Recognition with the saved weights, then training mixed with accesses and more of it."""
-        geometry, classes = self.bank.geometry, self.bank.classes
-        rows = stimulus.random_signs(
-            geometry.inputs, stimulus.bench_length(self.pace.cycles_per_update)
-        )
-        limits = weight_range(geometry.weight_bits)
-        for turn, x in enumerate(rows.tolist()):
-            index, element = turn * 7 % geometry.weight_count, turn % classes
-            started = turn >= len(rows) // 4
-            yield Pattern(x, element if started and turn % 5 else None)
-            yield Access(index, limits[turn % 2] if started and turn % 11 == 0 else None, element)
-            if geometry.beats > 1 and turn % 16 == 15:
-                yield Pattern(x, element, beats=geometry.beats + (-1) ** (turn // 16))
+        return mixed_traffic(self, self.bank.geometry, range(self.bank.classes))
 
     def stimulus(self, rng: Random, lacks: frozenset[str] = frozenset()) -> BankStimulus:
         return BankStimulus(self.bank, rng, lacks)
@@ -145,8 +133,7 @@ class BankCircuit(Circuit):
         return self._first.facts() | {"weights": self.bank.weights}
 
     def figures(self) -> dict[str, object]:
-        start = "as saved" if any(map(any, self.bank.weights)) else "zero"
-        return {"Classes": self.bank.classes, **self._first.figures(), "Weights after reset": start}
+        return {"Classes": self.bank.classes, **element_sheet.figures_of_many(self.bank)}
 
     def options(self) -> dict[str, object]:
         return {"multiclass": True, **core_options(self._first.element)}
@@ -164,7 +151,8 @@ class BankCircuit(Circuit):
 
     @property
     def least_cells(self) -> int:
-        return self.bank.classes * self._first.least_cells
+        """Flip-flops hold each class's sum."""
+        return self._first.least_cells + self.bank.classes * self.bank.geometry.sum_bits
 
     def remedy(self, resource: str, share: float) -> str:
         return self._first.remedy(resource, share)

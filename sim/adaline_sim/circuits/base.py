@@ -87,6 +87,8 @@ class Circuit(ABC):
     STEP: ClassVar[str | None] = None
     # The result of a pattern whose `last` came on the wrong beat.
     MISFRAMED: ClassVar[Fields] = {"misframed": 1}
+    # Fields of a result that are there only to be checked, and are not kept.
+    PROBES: ClassVar[tuple[str, ...]] = ()
     # What each field means, by `stream.field`, in Markdown.
     MEANINGS: ClassVar[Mapping[str, str]]
 
@@ -112,6 +114,12 @@ class Circuit(ABC):
     @property
     @abstractmethod
     def pace(self) -> Pace: ...
+
+    @property
+    def patience(self) -> int:
+        """So many clocks with no transfer mean that it hangs."""
+        pace = self.pace
+        return 10_000 + pace.reset_cycles + pace.cycles_per_recognition + pace.cycles_per_update
 
     @abstractmethod
     def beats(
@@ -219,6 +227,15 @@ class Circuit(ABC):
         """What each training pattern adds to the error of its epoch."""
         self._lacks("training")
 
+    def adapted(self, steps: NDArray[Any]) -> Integers:
+        """How many elements each pattern adapted, from its `STEP`."""
+        return np.count_nonzero(steps.reshape(len(steps), -1), axis=1)  # type: ignore[no-any-return]
+
+    def adapted_by(self, result: Fields) -> int:
+        """The same for one result."""
+        steps = [result[name] for name in result if name.split(".")[0] == self.STEP]
+        return int(self.adapted(np.array([steps or [0]]))[0])
+
     @property
     def weight_rows(self) -> tuple[tuple[int, ...], ...]:
         """The weights of each element that learns."""
@@ -267,19 +284,25 @@ class Circuit(ABC):
         """Behind registers, with a memory for so many patterns."""
         self._lacks("--bus")
 
-    def _lacks(self, option: str) -> NoReturn:
-        raise InputError(f"{option} has no meaning for this {self.NOUN}; leave it out")
+    @classmethod
+    def _lacks(cls, option: str) -> NoReturn:
+        raise InputError(f"{option} has no meaning for this {cls.NOUN}; leave it out")
 
-    def _takes_only(self, choices: Choices, *names: str) -> None:
+    @classmethod
+    def _takes_only(cls, choices: Choices, *names: str) -> None:
         for member in fields(choices):
             if member.name not in names and getattr(choices, member.name) is not member.default:
-                self._lacks("--" + member.name.replace("_", "-"))
+                cls._lacks("--" + member.name.replace("_", "-"))
 
     # Words.
 
     @property
     @abstractmethod
     def title(self) -> str: ...
+
+    @property
+    def reset_weights(self) -> str:
+        return "the saved weights" if any(map(any, self.weight_rows)) else "zero weights"
 
     @abstractmethod
     def words(self) -> list[str]:
@@ -357,6 +380,7 @@ class Circuit(ABC):
             meanings=self.MEANINGS,
             sections=self.sections(),
             vectors=self.vectors(),
+            patience=10 * self.patience,
         )
 
     def export(self, folder: Path | str, name: str = DEFAULT_NAME) -> tuple[Path, ...]:
@@ -388,10 +412,14 @@ def _timing(pace: Pace) -> str:
     if pace.cycles_per_training:
         rows["A training pattern with no update"] = pace.cycles_per_training
         rows["A training pattern that updates"] = pace.cycles_per_update
+        if pace.spared:
+            rows[f"Less, for each of {pace.elements:,} elements that does not adapt"] = pace.spared
         rows["From an access to its reply, when idle"] = pace.access_latency
     return (
         markdown.table(["When nothing stalls", "Clocks"], rows.items())
-        + f"\n\nUp to {pace.capacity} patterns can be begun before a result is taken. Every "
+        + "\n\n"
+        + "A result waits for its pattern's update. " * pace.answers_last
+        + f"Up to {pace.capacity} patterns can be begun before a result is taken. Every "
         "output depends on registers alone. Reset restores the weights, and drops everything in "
         "flight, including a transfer in that clock."
     )

@@ -13,11 +13,20 @@ from adaline_sim.circuits.bank import BankCircuit
 from adaline_sim.circuits.base import Circuit
 from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.circuits.gaussian import GaussianCircuit
+from adaline_sim.circuits.madaline import MadalineCircuit
 from adaline_sim.circuits.network import NetworkCircuit
 from adaline_sim.circuits.raw import RawCircuit
+from adaline_sim.circuits.table import TableCircuit
 from adaline_sim.progress import Progress, silent
 
-_KINDS: tuple[type[Circuit], ...] = (ElementCircuit, BankCircuit, NetworkCircuit, GaussianCircuit)
+_KINDS: tuple[type[Circuit], ...] = (
+    ElementCircuit,
+    BankCircuit,
+    TableCircuit,
+    MadalineCircuit,
+    NetworkCircuit,
+    GaussianCircuit,
+)
 
 Saved = Circuit | Element | Path | str
 
@@ -35,6 +44,8 @@ def chosen_circuit(
     inputs: int | None = None,
     choices: Choices = Choices(),
     *,
+    entries: int | None = None,
+    tag_bits: int | None = None,
     zero_weights: bool = False,
     setting_ports: bool = False,
     constant: bool = False,
@@ -66,6 +77,8 @@ def chosen_circuit(
         circuit = circuit.constant() if constant else circuit
         # The weights go first, so that they cannot stand in the way of a narrower width.
         circuit = (circuit.zeroed() if zero_weights else circuit).changed(choices)
+    if (entries, tag_bits) != (None, None):
+        circuit = TableCircuit.of(circuit, entries, tag_bits)
     if shrink is not None:
         data = circuit.read(shrink, selection)
         progress("Looking for the least weights…")

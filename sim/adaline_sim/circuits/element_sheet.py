@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from adaline_hdl.export.markdown import escaped, table
 from adaline_model.element import Element
 from adaline_model.limits import MAX_SHIFT
+from adaline_model.networks.entries import LikeElements
 from adaline_model.parameters import Geometry, Rule, weight_range
 from adaline_model.tables.cells import counted
 from adaline_model.tables.encoding import Encoding, Kind
@@ -75,17 +76,30 @@ def core_words(element: Element) -> str:
     )
 
 
-def inputs_section(element: Element) -> str:
-    """Which column drives which bit."""
-    geometry, encoding = element.geometry, element.encoding
+def figures_of_many(like: LikeElements) -> dict[str, object]:
+    """Of each element, where they are the entries of one table."""
+    return figures(like.element(0), setting_ports=False) | {
+        "Weights": f"{like.geometry.weight_count} of {like.geometry.weight_bits} bits in each "
+        "element, in block RAM",
+        "Weights after reset": "as saved" if any(map(any, like.weights)) else "zero",
+    }
+
+
+def input_order(geometry: Geometry) -> str:
     bits = geometry.beat_bits
-    paragraphs = [
+    return (
         f"Input xᵢ is bit (i − 1) mod {bits} of `s_axis_tdata`, in beat ⌊(i − 1) / {bits}⌋ of "
         f"beats 0 to {geometry.beats - 1}. Bits past the last input are ignored. A pattern "
         "always ends at `s_axis_tlast`, however many beats came before."
         if geometry.beats > 1
         else "Input xᵢ is bit i − 1 of `s_axis_tdata`."
-    ]
+    )
+
+
+def inputs_section(element: Element) -> str:
+    """Which column drives which bit."""
+    geometry, encoding = element.geometry, element.encoding
+    bits, paragraphs = geometry.beat_bits, [input_order(geometry)]
     if geometry.quadratic and geometry.inputs > 1:
         paragraphs.append(
             f"The weights from index {geometry.inputs + 1} on belong to the products, in the order "

@@ -167,7 +167,12 @@ class RawCircuit(Circuit):
         return self.inner.answers(results, names, training=training)
 
     def lesson(self, data: Dataset) -> Lesson:
-        return Lesson(codes_of(self.fields, data), self.inner.lesson(data).labels, data.rows)
+        inner, by_row = self.inner.lesson(data), np.argsort(data.rows)
+        order = by_row[np.searchsorted(data.rows, inner.rows, sorter=by_row)]
+        return Lesson(codes_of(self.fields, data)[order], inner.labels, inner.rows)
+
+    def adapted(self, steps: NDArray[Any]) -> Integers:
+        return self.inner.adapted(steps)
 
     def errors(self, results: Columns, labels: NDArray[Any]) -> NDArray[Any]:
         return self.inner.errors(results, labels)
@@ -195,6 +200,10 @@ class RawCircuit(Circuit):
     @property
     def title(self) -> str:
         return self.inner.title
+
+    @property
+    def reset_weights(self) -> str:
+        return self.inner.reset_weights
 
     def words(self) -> list[str]:
         columns, inputs = len(self.fields), len(self.encoding.input_names)

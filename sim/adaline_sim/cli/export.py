@@ -14,6 +14,12 @@ from adaline_sim.cli.output import finish, section, showing_progress
 if TYPE_CHECKING:
     from adaline_sim.commands.export import Export
 
+entries = click.option(
+    "--entries", type=int, metavar="E", help="A table of E weight vectors; each pattern names one."
+)
+tag_bits = click.option(
+    "--tag-bits", type=int, metavar="N", help="The width of a table's tags.  [default: 8]"
+)
 zero_weights = click.option(
     "--zero-weights", is_flag=True, help="Start a saved element from zero, not as trained."
 )
@@ -46,6 +52,8 @@ raw = click.option(
 @click.option("--out", type=options.FOLDER, required=True, metavar="DIR", help="Where to write.")
 @click.option("--name", default="adaline", show_default=True, help="Of the module and its files.")
 @options.choices
+@entries
+@tag_bits
 @zero_weights
 @setting_ports
 @click.option(
@@ -76,7 +84,7 @@ def command(out: Path, saved: Path | None, as_json: bool, **given: Any) -> None:
 
 def _lines(result: "Export") -> Iterator[str]:
     circuit = result.circuit
-    start = "the saved weights" if any(map(any, circuit.weight_rows)) else "zero weights"
+    start = circuit.reset_weights
     yield from section("Written", *map(str, result.files))
     yield from section("Module", f"{result.name}. {result.title}")
     yield from section("Circuit", *circuit.words(), *[f"Reset gives {start}."] * bool(circuit.STEP))

@@ -36,7 +36,7 @@ _OPTIONS = {
     "Held-out rows": "split test test_labels",
     "Output": "out report vcd as_json help",
     "The circuit (what is left out is chosen for you)": "rule weight_bits dead_zone by_sign target "
-    "shift lanes stages delay entries quadratic",
+    "shift lanes stages delay entries tag_bits quadratic",
     "Columns of the data": "label data_labels positive classes ignore keep categorical threshold",
     "The data file (only if its message asks)": "format header skip_rows delimiter decimal "
     "text_encoding sheet",

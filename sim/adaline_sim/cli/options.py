@@ -101,7 +101,13 @@ start_from = click.option(
 split = click.option(
     "--split", type=float, metavar="FRACTION", help="Hold out this share of each class."
 )
-seed = click.option("--seed", type=int, default=0, metavar="N", help="Picks the rows of --split.")
+seed = click.option(
+    "--seed",
+    type=int,
+    default=0,
+    metavar="N",
+    help="Picks the rows of --split, and any random start.",
+)
 vcd = click.option("--vcd", type=FILE, metavar="FILE", help="Write a waveform.")
 report = click.option("--report", type=FILE, metavar="FILE", help="Write a page of HTML.")
 inputs = click.option("--inputs", type=int, metavar="N", help="The number of ±1 inputs.")

@@ -41,6 +41,12 @@ _FOR_RECOGNITION = ("data", "selection", "choices", "engine", "test", "vcd", "re
 @options.split
 @options.seed
 @click.option("--multiclass", is_flag=True, help="One element for each class; largest sum wins.")
+@click.option(
+    "--hidden",
+    type=int,
+    metavar="H",
+    help="MADALINE: H hidden elements before those of the classes.",
+)
 @click.option("--trace", is_flag=True, help="Print every training step.")
 @options.vcd
 @click.option("--out", type=options.FOLDER, metavar="DIR", help="Save what was trained.")

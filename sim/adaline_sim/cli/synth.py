@@ -22,6 +22,8 @@ _NOT_FOR_BOARDS = (
     "device",
     "liberty",
     "check",
+    "entries",
+    "tag_bits",
     "zero_weights",
     "setting_ports",
     "constant",
@@ -45,6 +47,8 @@ _NOT_FOR_BOARDS = (
 @click.option("--liberty", metavar="FILE", help="The cell library of --device asic.")
 @click.option("--check", is_flag=True, help="Run the export's bench on the synthesised gates.")
 @options.choices
+@export.entries
+@export.tag_bits
 @export.zero_weights
 @export.setting_ports
 @export.constant

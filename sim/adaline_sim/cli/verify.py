@@ -9,7 +9,15 @@ import click
 
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import selection_options
-from adaline_sim.cli.export import constant, raw, setting_ports, shrink, zero_weights
+from adaline_sim.cli.export import (
+    constant,
+    entries,
+    raw,
+    setting_ports,
+    shrink,
+    tag_bits,
+    zero_weights,
+)
 from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
@@ -40,6 +48,8 @@ def _pairs(name: str, metavar: str, help: str, alone: str | None = None) -> opti
 @options.saved
 @options.inputs
 @options.choices
+@entries
+@tag_bits
 @zero_weights
 @setting_ports
 @constant

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from adaline_model.errors import InputError
 from adaline_model.parameters import Choices
-from adaline_model.saved import BANK, ELEMENT, SavedFormat
+from adaline_model.saved import BANK, ELEMENT, MADALINE, SavedFormat
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.choice import Saved, load_circuit
@@ -13,13 +13,18 @@ from adaline_sim.commands.run_files import RunFiles
 from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.bank_plan import plan_bank
 from adaline_sim.runs.element_plan import plan_element
+from adaline_sim.runs.madaline_plan import plan_madaline
 from adaline_sim.runs.request import Request
 from adaline_sim.runs.result import Plan, Run
 from adaline_sim.runs.running import simulate
 from adaline_sim.runs.training import Trace
 
 # For each kind that learns: from the data, the request and any saved circuit, to its plan.
-_PLANNERS: dict[SavedFormat, Callable[..., Plan]] = {ELEMENT: plan_element, BANK: plan_bank}
+_PLANNERS: dict[SavedFormat, Callable[..., Plan]] = {
+    ELEMENT: plan_element,
+    BANK: plan_bank,
+    MADALINE: plan_madaline,
+}
 
 
 def run(
@@ -28,6 +33,7 @@ def run(
     *,
     choices: Choices = Choices(),
     multiclass: bool = False,
+    hidden: int | None = None,
     epochs: int | None = None,
     seconds: float | None = None,
     engine: str | None = None,
@@ -53,10 +59,15 @@ def run(
         seconds=seconds,
         weights=weights,
         init=init,
+        hidden=hidden,
+        seed=seed,
         progress=progress,
     )
     saved = None if start_from is None else load_circuit(start_from)
-    kind = saved.FORMAT if saved else BANK if multiclass else ELEMENT
+    asked = MADALINE if hidden is not None else BANK if multiclass else ELEMENT
+    kind = saved.FORMAT if saved else asked
+    if hidden is not None and kind is not MADALINE:
+        raise InputError("what was saved has no hidden layer; leave out --hidden or --from")
     if saved and not saved.STEP:
         raise InputError(f"the saved {saved.NOUN} does not learn; give --recognise")
     if multiclass and kind is ELEMENT:

@@ -84,6 +84,8 @@ def verify(
     *,
     inputs: int | None = None,
     choices: Choices | None = None,
+    entries: int | None = None,
+    tag_bits: int | None = None,
     zero_weights: bool = False,
     setting_ports: bool = False,
     constant: bool = False,
@@ -102,6 +104,8 @@ def verify(
     """
     options, choices = options or Options(), choices or Choices()
     build: dict[str, Any] = {
+        "entries": entries,
+        "tag_bits": tag_bits,
         "zero_weights": zero_weights,
         "setting_ports": setting_ports,
         "constant": constant,

@@ -18,6 +18,8 @@ class Request:
     seconds: float | None = None
     weights: Sequence[int] | None = None
     init: str = "zero"
+    hidden: int | None = None
+    seed: int = 0
     progress: Progress = silent
 
     def __post_init__(self) -> None:

@@ -1,5 +1,6 @@
 """Saved weights reach the gates: through plain Yosys, past sleeping RAM, with no `initial`."""
 
+from dataclasses import replace
 from importlib import resources
 
 import numpy as np
@@ -9,6 +10,7 @@ from adaline_hdl import tools
 from adaline_hdl.core import Core
 from adaline_hdl.export.verilog import to_verilog
 from adaline_hdl.networks.bank import CoreBank
+from adaline_hdl.networks.madaline import MadalineCore
 from adaline_hdl.networks.quadratic import QuadraticClassifier
 from adaline_hdl.system.peripheral import Peripheral
 from adaline_model.networks.bank import Bank
@@ -17,6 +19,7 @@ from adaline_model.parameters import Geometry, Settings
 from adaline_model.peripheral import registers as reg
 from tests.hdl.export.vectors import bench
 from tests.hdl.export.verilog_tools import icarus, lint, with_no_initial
+from tests.sim.networks.test_madaline import small
 
 long = pytest.mark.long
 SETTINGS = Settings(rule="increment", dead_zone=0, target=1, shift=0)
@@ -41,6 +44,15 @@ def bank(**shape):
     reads = [{"element": e, "index": i} for e in range(2) for i in range(geometry.weight_count)]
     component = CoreBank(Bank(geometry=geometry, settings=SETTINGS, weights=rows))
     return component, {"access": reads}, {"reply": [{"value": w} for row in rows for w in row]}
+
+
+def madaline(inputs, lanes, *, drawn):
+    """Weights that a generator makes, or else a ROM holds."""
+    network = small(inputs, 3, 2, lanes=lanes)
+    rows = [row if drawn else numbers(len(row), 4) for row in network.weights]
+    reads = [{"element": e, "index": i} for e, row in enumerate(rows) for i in range(len(row))]
+    replies = [{"value": weight} for row in rows for weight in row]
+    return MadalineCore(replace(network, weights=rows)), {"access": reads}, {"reply": replies}
 
 
 def peripheral(**shape):
@@ -90,8 +102,19 @@ def written(folder, component, sent, wanted):
         lambda: bank(inputs=7, weight_bits=5, lanes=2),
         lambda: classifier(inputs=3, sums=3, lanes=2),
         lambda: peripheral(inputs=32, weight_bits=5, lanes=3),
+        lambda: madaline(7, 2, drawn=True),
     ],
-    ids=["parallel", "two-folds", "folded", "quadratic", "last-word", "bank", "bayes", "bus"],
+    ids=[
+        "parallel",
+        "two-folds",
+        "folded",
+        "quadratic",
+        "last-word",
+        "bank",
+        "bayes",
+        "bus",
+        "drawn",
+    ],
 )
 def test_reset_alone_gives_the_weights(tmp_path, make):
     (tmp_path / "bare.v").write_text(with_no_initial(written(tmp_path, *make())))
@@ -149,3 +172,10 @@ def test_the_weights_are_restored_once_block_ram_has_woken(tmp_path, weights):
         return core(weights, inputs=len(weights) - 1, weight_bits=8, lanes=2)
 
     assert through_yosys(tmp_path, make, asleep_ns=3000)[0] == "PASS"
+
+
+@long
+@pytest.mark.parametrize("drawn", [True, False])
+def test_a_table_waits_for_block_ram_too(tmp_path, drawn):
+    verdict, _ = through_yosys(tmp_path, lambda: madaline(70, 3, drawn=drawn), asleep_ns=3000)
+    assert verdict == "PASS"

@@ -74,11 +74,6 @@ def test_a_given_step_that_rounds_to_zero_is_named():
     assert "rounds to zero" in sizing.reasons[-1]
 
 
-def test_a_parallel_bank_has_no_stages():
-    with pytest.raises(InputError, match="give --lanes below 16"):
-        size_bank(load("four-letters", multiclass=True), Choices(lanes=16, stages=1))
-
-
 @pytest.mark.parametrize(
     ("damage", "message"),
     [

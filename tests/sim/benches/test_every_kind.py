@@ -11,8 +11,11 @@ from adaline_sim.circuits.bank import BankCircuit
 from adaline_sim.circuits.base import Circuit
 from adaline_sim.circuits.choice import load_circuit
 from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.circuits.madaline import MadalineCircuit
 from adaline_sim.commands.verify import verify
 from tests.sim.benches.banks import bank_of
+from tests.sim.networks.test_entries import table_of
+from tests.sim.networks.test_madaline import small
 from tests.support import CASES, adaline, adaline_json
 
 long = pytest.mark.long
@@ -21,13 +24,17 @@ TRAINED = replace(Element.untrained(5, Choices(stages=1)), weights=(3, -32, 31, 
 KINDS = {
     "constant": lambda: ElementCircuit(TRAINED).constant(),
     "bank": lambda: BankCircuit(bank_of(3, lanes=2)),
+    "table": lambda: table_of(3, lanes=2),
+    "madaline": lambda: MadalineCircuit(small(3, 3, lanes=2)),
     "network": lambda: load_circuit("two-triangles"),
     "classifier": lambda: load_circuit(CASES / "version-1" / "gaussian.json"),
 }
 MORE = {
     "parallel bank": lambda: BankCircuit(bank_of(4, rule="lms")),
-    "bank with a pipelined contest": lambda: BankCircuit(bank_of(5, inputs=7, lanes=1, stages=1)),
+    "serial bank": lambda: BankCircuit(bank_of(5, inputs=7, lanes=1, stages=1)),
     "quadratic bank": lambda: BankCircuit(bank_of(2, lanes=2, quadratic=True)),
+    "pipelined table": lambda: table_of(4, "lms", stages=3),
+    "constant madaline": lambda: MadalineCircuit(small(lanes=2)).constant(),
     "saved network": lambda: load_circuit(CASES / "version-1" / "network.json"),
 }
 

@@ -19,7 +19,6 @@ from adaline_model.networks.layered import Network, Unit
 from adaline_model.networks.network_file import load_network
 from adaline_model.networks.quadratic import QuadraticSummer, term_count
 from adaline_model.parameters import Geometry, Settings
-from adaline_model.timing import Timing
 from adaline_sim.bench import Bench
 from adaline_sim.circuits.bank import BankCircuit
 from adaline_sim.circuits.gaussian import GaussianCircuit
@@ -207,11 +206,12 @@ def exercise_bank(bench, bank, random, count=8):
     "bank",
     [
         small_bank(inputs=3),
+        small_bank(inputs=3, stages=3),
         small_bank(2, "increment", inputs=3, lanes=2, stages=2),
         small_bank(rule="lms", inputs=5, lanes=1),
         small_bank(inputs=3, lanes=1, stages=1, quadratic=True),
     ],
-    ids=["parallel", "folded", "settling", "quadratic"],
+    ids=["parallel", "pipelined", "folded", "serial", "quadratic"],
 )
 def test_banks(bank):
     with bank_bench(bank) as bench:
@@ -290,13 +290,3 @@ def test_a_faulty_bank_is_caught(fault, quantity):
     with bank_bench(bank, fault(bank)) as bench:
         bench.present(np.ones((2, 3), np.int8), np.array([0, 1]))
     assert quantity in bench.scoreboard.earliest[0].quantity
-
-
-def test_a_bank_trains_as_fast_as_one_element():
-    bank = small_bank(rule="increment", inputs=5, lanes=1)
-    with bank_bench(bank) as bench:
-        bench.present(np.ones((1, 5), np.int8))
-        start = bench.engine.cycle
-        assert bench.present(np.ones((3, 5), np.int8), np.arange(3))["deltas"].any(axis=1).all()
-    first = bank.pace.beats + bank.pace.latency
-    assert bench.engine.cycle - start == first + 2 * Timing(bank.geometry).cycles_per_update

@@ -1,0 +1,91 @@
+"""Default parameters for a MADALINE. They were found by trial; nothing here is proved."""
+
+from dataclasses import replace
+from math import isqrt
+
+from adaline_model.limits import HIGHEST_LEVEL, MAX_INPUTS, whole_number
+from adaline_model.networks.madaline import Madaline, MadalineModel, MadalineRule, Start
+from adaline_model.parameters import Choices, Geometry
+from adaline_model.tables.loading import Dataset
+
+_USUAL_LANES = 16
+_FEWEST_BITS = 12
+# Few rows and few elements often get stuck, and are cheap to try again.
+_FEW_ROWS, _FEW_HIDDEN, _ATTEMPTS = 64, 16, 16
+
+
+def usual_epochs(rows: int) -> int:
+    return isqrt(2**22 // rows)
+
+
+def size_madaline(
+    data: Dataset, hidden: int | None, choices: Choices, seed: int = 0
+) -> tuple[Madaline, tuple[str, ...]]:
+    """A new network with so many `hidden` elements to train on `data`, and what to say of it."""
+    rows, inputs = data.x.shape
+    hidden, count = whole_number("--hidden", hidden, 2, MAX_INPUTS), inputs + 1
+    # A trained weight is up to eight times an initial one, which is 7√N.
+    bits = choices.weight_bits or max(_FEWEST_BITS, isqrt(56**2 * count).bit_length() + 1)
+    reach = 1 << bits - 1
+    dead_zone = choices.dead_zone
+    if dead_zone is None:
+        dead_zone = min(4 * count, isqrt(reach**2 * count) // 14)
+    rule = _rule(count, dead_zone, choices.target or max(min(16 * hidden, reach * hidden // 32), 1))
+    # At the start, some sums must lie outside the window, or all elements would move alike.
+    sizes = isqrt(49 * rule.window**2 // (36 * count)), 4 * rule.margin // hidden
+    hidden_size, output_size = (max(min(size, reach // 4), 1) for size in sizes)
+    madaline = Madaline(
+        geometry=Geometry(
+            inputs=inputs,
+            weight_bits=bits,
+            lanes=choices.lanes or _USUAL_LANES,
+            stages=choices.stages or 0,
+        ),
+        hidden=hidden,
+        classes=len(data.encoding.class_names),
+        rule=rule,
+        start=Start(seed=seed, hidden_size=hidden_size, output_size=output_size),
+        encoding=data.encoding,
+    )
+    reasons = [f"Seed {seed} gives the initial weights, and the order of the rows."]
+    if rows <= _FEW_ROWS and hidden <= _FEW_HIDDEN:
+        madaline = _best_start(madaline, data)
+        if attempt := madaline.start.attempt:
+            reasons.append(
+                f"This is its start number {attempt + 1}: in the golden model, the earlier ones "
+                "left more training rows wrong."
+            )
+    return madaline, tuple(reasons)
+
+
+def changed(madaline: Madaline, choices: Choices) -> Madaline:
+    """The same weights under the parameters that `choices` fixes."""
+    geometry, rule = madaline.geometry, madaline.rule
+    if choices.dead_zone not in (None, rule.dead_zone):
+        rule = _rule(geometry.weight_count, choices.dead_zone or 0, rule.margin)
+    given = {name: getattr(choices, name) for name in ("weight_bits", "lanes", "stages")}
+    geometry = replace(geometry, **{name: n for name, n in given.items() if n is not None})
+    return replace(
+        madaline, geometry=geometry, rule=replace(rule, margin=choices.target or rule.margin)
+    )
+
+
+def _rule(count: int, dead_zone: int, margin: int) -> MadalineRule:
+    window = min(dead_zone + max(dead_zone // 2, count), HIGHEST_LEVEL)
+    return MadalineRule(dead_zone=dead_zone, window=window, margin=margin)
+
+
+def _best_start(first: Madaline, data: Dataset) -> Madaline:
+    """The first start from which every row is learned, or else the one that comes nearest."""
+    order = first.order(len(data.x))
+    x, classes = data.x[order], data.known_classes[order]
+    tried = []
+    for attempt in range(_ATTEMPTS):
+        madaline = replace(first, start=replace(first.start, attempt=attempt), weights=())
+        model = MadalineModel(madaline)
+        for _ in range(usual_epochs(len(x)) // 4):
+            if not model.follow(x, classes).adapted.any():
+                return madaline
+        steps = model.follow(x, None)
+        tried.append((int(((steps.winner != classes) | (steps.tie > 0)).sum()), attempt, madaline))
+    return min(tried)[-1]
