@@ -7,6 +7,7 @@ overlap and need no cutting line of their own, so there is no seam that could sh
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 from math import hypot
 from typing import Any, NamedTuple
@@ -47,13 +48,19 @@ class _Edge(NamedTuple):
 
 
 class _Cell:
-    """A convex polygon with an area, by its corners."""
+    """A convex polygon with an area. `sides` has the line, if any, from each corner to the next."""
 
-    def __init__(self, corners: Sequence[_Point]) -> None:
-        self.corners = corners
-        xs, ys = zip(*corners, strict=True)
-        self.box = min(xs), min(ys), max(xs), max(ys)
-        self.area = abs(_twice_area(corners))
+    def __init__(self, corners: Sequence[_Point], sides: Sequence[_Line | None] = ()) -> None:
+        self.corners, self.sides = corners, sides or [None] * len(corners)
+
+    @cached_property
+    def box(self) -> tuple[_Number, _Number, _Number, _Number]:
+        xs, ys = zip(*self.corners, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+    @cached_property
+    def area(self) -> _Number:
+        return abs(_twice_area(self.corners))
 
     @property
     def middle(self) -> _Point:
@@ -67,15 +74,16 @@ class _Cell:
             return None
         if min(heights) >= 0:
             return self
-        ring = list(zip(self.corners, heights, strict=True))
+        ring = list(zip(self.corners, heights, self.sides, strict=True))
         kept = []
-        for (p, here), (q, there) in pairwise(ring + ring[:1]):
+        for (p, here, side), (q, there, _) in pairwise(ring + ring[:1]):
             if here >= 0:
-                kept.append(p)
+                kept.append((p, side if here or there >= 0 else line))
             if here * there < 0:
                 share = here / (here - there)
-                kept.append((p[0] + share * (q[0] - p[0]), p[1] + share * (q[1] - p[1])))
-        return _Cell(kept)
+                crossing = p[0] + share * (q[0] - p[0]), p[1] + share * (q[1] - p[1])
+                kept.append((crossing, line if here > 0 else side))
+        return _Cell(*zip(*kept, strict=True))
 
 
 class _Piece(NamedTuple):
@@ -151,12 +159,7 @@ def _around(point: _Point, edges: Sequence[_Edge], frame: _Cell) -> _Piece:
     for edge in sorted(facing, key=lambda edge: _distance(point, edge)):
         if _passes_through(edge, lines):
             cell = cell.clipped(edge.line) or cell
-            # A line that no longer bounds the piece touches it in one corner at most.
-            lines = [
-                line
-                for line in (*lines, edge.line)
-                if sum(line.at(corner) == 0 for corner in cell.corners) > 1
-            ]
+            lines = list(filter(None, cell.sides))
     return _Piece(lines, cell)
 
 
