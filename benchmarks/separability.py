@@ -1,5 +1,6 @@
 """The exact, certified verdict against `scipy.optimize.linprog`, and its growth with the rows."""
 
+import argparse
 import sys
 import time
 import tracemalloc
@@ -9,6 +10,7 @@ from scipy.optimize import linprog
 
 from adaline_model.patterns import PatternSet
 from adaline_model.separability.verdict import decide
+from adaline_model.tables.loading import load
 
 SHAPES = ((8_000, 117), (65_536, 16))
 FLIPPED = {"separable": 0, "1% flipped": 0.01, "4 flipped": 4}
@@ -62,16 +64,26 @@ def peak_memory(data):
     return peak
 
 
-def many_inputs():
-    print("| Rows × inputs | Separable, s | 30% flipped, s |\n|---|---|---|")
-    for inputs in (256, 1024, 2048):
-        cells = []
+def measured(name, x, labels):
+    """A row of the table. The longest silence is between two reports of progress."""
+    moments = [time.process_time()]
+    verdict = decide(PatternSet(x, labels), lambda message: moments.append(time.process_time()))
+    moments.append(time.process_time())
+    found = "separable" if verdict.separable else f"conflict of {len(verdict.multipliers):,} rows"
+    seconds, silence = moments[-1] - moments[0], np.diff(moments).max()
+    print(f"| {name} | {found} | {seconds:.1f} | {silence:.1f} |", flush=True)
+
+
+def large_sets(inputs, data):
+    print("| Set | Verdict | Certified, s | Longest silence, s |\n|---|---|---|---|")
+    for count in inputs:
         for flipped in (0, 0.3):
-            data = pattern_set(4 * inputs, inputs, flipped)
-            start = time.process_time()
-            assert certified(*data) == (not flipped)
-            cells.append(f"{time.process_time() - start:.2f}")
-        print(f"| {4 * inputs:,} × {inputs:,} | {' | '.join(cells)} |", flush=True)
+            name = f"{4 * count:,} × {count:,}, {flipped:.0%} flipped"
+            measured(name, *pattern_set(4 * count, count, flipped))
+    if data:
+        table = load(data, multiclass=True)
+        for place, name in enumerate(table.encoding.class_names):
+            measured(f"{name} against the rest", table.x, np.where(table.classes == place, 1, -1))
 
 
 def main():
@@ -101,4 +113,8 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(many_inputs() if sys.argv[1:] == ["--many-inputs"] else main())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--inputs", type=int, nargs="+", default=[], help="time sets this wide")
+    parser.add_argument("--data", help="time each class of this file against the rest")
+    asked = parser.parse_args()
+    sys.exit(large_sets(asked.inputs, asked.data) if asked.inputs or asked.data else main())

@@ -4,13 +4,27 @@ import errno
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 from click.testing import CliRunner
 
+from adaline_sim.cli import output
 from adaline_sim.cli.main import main
 from adaline_sim.commands import run_files
 from tests.support import adaline
+
+
+def test_one_long_step_is_not_silent(monkeypatch):
+    lines, heard = [], threading.Semaphore(0)
+    monkeypatch.setattr(output, "_SECONDS_BETWEEN_LOG_LINES", 0.01)
+    monkeypatch.setattr(
+        output.click, "echo", lambda line, err: (lines.append(line), heard.release())
+    )
+    with output.showing_progress() as progress:
+        progress("Thinking")
+        while sum(line.startswith("Thinking (") for line in lines) < 2:
+            assert heard.acquire(timeout=60)
 
 
 def test_a_closed_pipe_ends_the_command_quietly():

@@ -12,11 +12,13 @@ from adaline_model.prediction import instability, is_stable
 from adaline_model.separability.margins import bits_for
 from adaline_model.tables.loading import Dataset
 
-# The time to compile a bank grows with its lanes times its classes.
-USUAL_LANES = 8
-# The epoch limit keeps a run to about this many terms, with a pattern's fixed cost counted in.
+# The time to compile a bank grows with its lanes times its classes, so few need many.
+USUAL_LANES, _WIDE_LANES, _WIDE_TERMS = 8, 16, 256
+# A small set gets epochs for about this many terms, with a pattern's fixed cost counted in.
 _TERMS, _PATTERN_COST = 5 * 10**7, 16
-_FEWEST_EPOCHS, _MOST_EPOCHS = 4, 200
+_USUAL_EPOCHS, _MOST_EPOCHS = 32, 200
+# No default run sums more terms than this, or one epoch: a few minutes of compiled simulation.
+_MOST_TERMS = 2**34
 
 
 class BankSizing(NamedTuple):
@@ -30,9 +32,10 @@ def size_bank(
 ) -> BankSizing:
     """The bank to train on `data`: a new one with zero weights, or `start` under `choices`."""
     (rows, inputs), classes = data.x.shape, len(data.encoding.class_names)
+    terms = choices.term_kind.count(inputs)
     if epochs is None:
-        cost = rows * classes * (choices.term_kind.count(inputs) + _PATTERN_COST)
-        epochs = min(max(_TERMS // cost, _FEWEST_EPOCHS), _MOST_EPOCHS)
+        cost = rows * classes * (terms + _PATTERN_COST)
+        epochs = min(max(_TERMS // cost, _USUAL_EPOCHS), _MOST_EPOCHS, max(_MOST_TERMS // cost, 1))
     reasons = []
     if start:
         bank = start.changed(choices)
@@ -40,13 +43,13 @@ def size_bank(
         geometry = Geometry(
             inputs=inputs,
             weight_bits=choices.weight_bits or MAX_WEIGHT_BITS,
-            lanes=choices.lanes or USUAL_LANES,
+            lanes=choices.lanes or (_WIDE_LANES if terms > _WIDE_TERMS else USUAL_LANES),
             stages=choices.stages or 0,
             quadratic=choices.quadratic,
         )
         bank = Bank(
             geometry=geometry,
-            settings=_settings(geometry, rows, choices),
+            settings=_settings(geometry, rows, epochs, choices),
             weights=(geometry.checked_weights(None),) * classes,
             encoding=data.encoding,
         )
@@ -78,11 +81,15 @@ def size_bank(
     return BankSizing(bank, epochs, tuple(reasons))
 
 
-def _settings(geometry: Geometry, rows: int, choices: Choices) -> Settings:
+def _settings(geometry: Geometry, rows: int, epochs: int, choices: Choices) -> Settings:
     """Largest-wins compares sums, so each must vary little from step to step."""
     rule, levels = choices.rule or Rule.GATED, ceil_log2(geometry.weight_count)
-    # A file sorted by class pulls lms one way for long, so its step shrinks with the rows.
-    gentleness = max(3, ceil_log2(rows) - 6) if rule is Rule.LMS else 3
+    if rule is Rule.LMS:
+        # A file sorted by class pulls lms one way for long, so its step shrinks with the rows.
+        gentleness = max(3, ceil_log2(rows) - 6)
+    else:
+        # Many inputs do better with a still smaller step, if the run is long enough for it.
+        gentleness = max(3, min(levels // 2 + 1, (rows * epochs).bit_length() - 2 - levels))
     shift = levels + gentleness if choices.shift is None else choices.shift
     usual = {Rule.LMS: 64 << shift, Rule.GATED: 8 << shift, Rule.INCREMENT: 16 << levels}[rule]
     # Trained weights reach about a quarter of the target, or more where inputs are few.

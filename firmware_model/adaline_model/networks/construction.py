@@ -1,6 +1,6 @@
 """A small network that gets every row of a table right."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from adaline_model.limits import MAX_INPUTS
 from adaline_model.networks.layered import MAX_CONNECTIONS, Layer, Network, Unit
 from adaline_model.networks.peeling import Piece, never_zero, peel
 from adaline_model.patterns import PatternSet, with_threshold_input
+from adaline_model.progress import Progress, silent
 from adaline_model.separability.integers import product
 from adaline_model.separability.verdict import decide
 
@@ -18,6 +19,10 @@ _TESTED_PIECES = 32
 _GROUP = 16
 # The search starts again, at most so often, while its pieces times the table's cells stay below.
 _ATTEMPTS, _ATTEMPT_CELLS = 4, 2**18
+# Each piece goes through the whole table, so its pieces times its cells bound the work.
+_MOST_CELLS = 2**31
+# The number of pieces is foreseen from the rows that the latest so many took.
+_PACE_PIECES = 8
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,7 @@ class Construction:
     overruled: tuple[int, ...]
 
 
-def construct(
-    patterns: PatternSet, progress: Callable[[str], None] = lambda message: None
-) -> Construction:
+def construct(patterns: PatternSet, progress: Progress = silent) -> Construction:
     """The same table always gives the same network, which leaves no pattern unidentified."""
     x, which = np.unique(patterns.x, axis=0, return_inverse=True)
     which = which.ravel()
@@ -49,15 +52,19 @@ def construct(
     return Construction(min(networks, key=lambda one: one.elements), tuple(overruled.tolist()))
 
 
-def _pieces(patterns: PatternSet, seed: int, progress: Callable[[str], None]) -> list[Piece]:
+def _pieces(patterns: PatternSet, seed: int, progress: Progress) -> list[Piece]:
     pieces: list[Piece] = []
-    most = min(MAX_INPUTS, MAX_CONNECTIONS // (patterns.inputs + 2))
+    most = min(MAX_INPUTS, MAX_CONNECTIONS // (patterns.inputs + 2), _MOST_CELLS // patterns.z.size)
 
     def on_piece(left: int) -> None:
-        if len(pieces) + 2 > most:
+        # The pieces get smaller as the rows run out, so their pace so far is a hopeful guess.
+        recent = sum(piece.rows for piece in pieces[-_PACE_PIECES:])
+        to_come = left * _PACE_PIECES // recent if len(pieces) >= _PACE_PIECES else 0
+        if len(pieces) + max(to_come, 2) > most:
             raise InputError(
-                f"the table needs more than the limit of {most:,} elements of "
-                f"{patterns.inputs:,} inputs; use fewer rows or columns"
+                f"the table is on course for more than the limit of {most:,} elements for "
+                f"{len(patterns):,} patterns of {patterns.inputs:,} inputs; use fewer rows or "
+                "columns. If its labels are noisy, `adaline run` suits it better"
             )
         progress(f"Peeling piece {len(pieces) + 1:,}: {left:,} patterns left")
 

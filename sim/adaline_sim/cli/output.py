@@ -6,6 +6,7 @@ import json
 import re
 import sys
 import textwrap
+import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -78,7 +79,7 @@ def finish(
 
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
-    """A status line on a terminal; elsewhere a line now and then, once the work has taken long."""
+    """A status line on a terminal; elsewhere a line every few seconds, even in one long step."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.text import Text
@@ -87,13 +88,22 @@ def showing_progress() -> Iterator[Progress]:
             yield lambda message: status.update(Text(plain(message)))
         return
 
-    due = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
+    latest, began, finished = "Working", time.monotonic(), threading.Event()
 
-    def log(message: str) -> None:
-        nonlocal due
+    def note(message: str) -> None:
+        nonlocal latest
+        latest = message
         # A message that ends in an ellipsis announces a long wait, so it cannot be put off.
-        if message.endswith("…") or time.monotonic() >= due:
-            due = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
+        if message.endswith("…"):
             click.echo(plain(message), err=True)
 
-    yield log
+    def log() -> None:
+        while not finished.wait(_SECONDS_BETWEEN_LOG_LINES):
+            click.echo(f"{plain(latest)} ({time.monotonic() - began:.0f} s)", err=True)
+
+    (logger := threading.Thread(target=log)).start()
+    try:
+        yield note
+    finally:
+        finished.set()
+        logger.join()

@@ -73,7 +73,7 @@ def regions(
     farthest = np.abs(asked.x).max() if asked else 0
     point = window.input_format(input_bits, fraction_bits, farthest)
     progress("Covering the region with convex pieces")
-    network = network_of(region, point, stages or 0)
+    network = network_of(region, point, stages or 0, progress)
     if asked:
         moved = _moved(region, asked, point)
         asked = replace(asked, notes=(*asked.encoding.describe(), *asked.notes, *moved))

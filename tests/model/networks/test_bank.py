@@ -11,7 +11,9 @@ from adaline_model.networks.bank import Bank
 from adaline_model.networks.bank_sizing import size_bank
 from adaline_model.parameters import Choices
 from adaline_model.patterns import PatternSet
-from adaline_model.tables.loading import load
+from adaline_model.tables.loading import load, load_held_out
+from adaline_model.tables.selection import Selection
+from tests.support import public_data
 
 
 def trained(data, bank, epochs):
@@ -51,6 +53,15 @@ def test_the_default_width_does_not_saturate_on_noise(rule):
     narrow_models, wide_models = trained(data, bank, epochs), trained(data, wide, epochs)
     assert [m.weights for m in narrow_models] == [m.weights for m in wide_models]
     assert "proved not to saturate" in reasons[-1]
+
+
+@pytest.mark.long
+def test_the_default_bank_reads_mnist():
+    data = load(public_data("mnist/train.npz"), multiclass=True)
+    later = load_held_out(public_data("mnist/test.npz"), Selection(), data.encoding)
+    bank, epochs, _ = size_bank(data, Choices())
+    sums = np.array([model.sums(later.x) for model in trained(data, bank, epochs)]).T
+    assert np.mean(Contest.of(sums).classes == later.classes) >= 0.91
 
 
 def test_an_unstable_step_and_a_narrow_width_are_named():

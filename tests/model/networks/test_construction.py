@@ -76,6 +76,14 @@ def test_a_table_past_the_limit_is_refused(monkeypatch):
         construct(load("parity5").patterns)
 
 
+def test_a_table_on_course_for_the_limit_is_refused_early(monkeypatch):
+    patterns, said = random_function(11, 5), []
+    monkeypatch.setattr(construction, "_MOST_CELLS", 50 * patterns.z.size)
+    with pytest.raises(InputError, match="on course for more than the limit of 50 elements"):
+        construct(patterns, said.append)
+    assert len(said) == 8
+
+
 @pytest.mark.long
 def test_a_random_table_of_eleven_inputs():
     assert len(exact_network(random_function(11, 5)).layers) == 3

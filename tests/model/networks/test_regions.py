@@ -33,6 +33,14 @@ def agrees_with_shapely(seed):
     assert_agrees(shape, CODES, np.where(inside, 1, -1))
 
 
+def test_a_round_outline_is_one_piece_with_every_side_and_reports_progress():
+    circle, said = shapely.Point(0, 0).buffer(30, quad_segs=64), []
+    network = network_of(from_geojson(mapping(circle)), WHOLE, progress=said.append)
+    assert network.shape == (256, 1)
+    assert_agrees(circle, CODES, network.answer(CODES).verdicts[:, 0])
+    assert said
+
+
 @pytest.mark.parametrize("seed", range(18))
 def test_random_polygons_agree_with_shapely(seed):
     agrees_with_shapely(seed)

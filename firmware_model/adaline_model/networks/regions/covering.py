@@ -16,6 +16,7 @@ from flint import fmpq
 
 from adaline_model.errors import InputError
 from adaline_model.networks.regions.shapes import Convex, HalfSpace, Polygon, edges_of
+from adaline_model.progress import Progress, silent
 
 # Exact rationals, several times faster than `Fraction`.
 _Number = Any
@@ -95,9 +96,11 @@ class _Piece(NamedTuple):
         mine, other = self.cell.box, cell.box
         if mine[0] >= other[2] or other[0] >= mine[2] or mine[1] >= other[3] or other[1] >= mine[3]:
             return [cell]
-        depths = [[line.at(corner) for corner in cell.corners] for line in self.lines]
-        if any(max(heights) <= 0 for heights in depths):
-            return [cell]
+        depths = []
+        for line in self.lines:
+            depths.append([line.at(corner) for corner in cell.corners])
+            if max(depths[-1]) <= 0:
+                return [cell]
         # The lines that cut off most go first, which leaves the others less to splinter.
         cutting = sorted(
             (min(heights) / (max(heights) - min(heights)), index)
@@ -113,7 +116,7 @@ class _Piece(NamedTuple):
         return [part for part in outside if part]
 
 
-def cover(polygon: Polygon) -> list[Convex]:
+def cover(polygon: Polygon, progress: Progress = silent) -> list[Convex]:
     """Closed convex pieces whose union is exactly the polygon. None of them can be spared."""
     edges = list(_edges(polygon))
     bare = list(_trapezoids(edges, polygon.name))
@@ -122,11 +125,13 @@ def cover(polygon: Polygon) -> list[Convex]:
     low = min(min(cell.box[:2]) for cell in bare) - 1
     high = max(max(cell.box[2:]) for cell in bare) + 1
     frame = _Cell([(low, low), (high, low), (high, high), (low, high)])
-    pieces = []
+    pieces: list[_Piece] = []
     while bare:
+        progress(f"Covering {polygon.name}: {len(pieces):,} pieces, {len(bare):,} gaps left")
         pieces.append(piece := _around(max(bare, key=lambda cell: cell.area).middle, edges, frame))
         bare = [rest for cell in bare for rest in piece.taken_from(cell)]
     for piece in sorted(pieces, key=lambda piece: piece.cell.area):
+        progress(f"Dropping the pieces that others cover: {len(pieces):,} left")
         others = [other for other in pieces if other is not piece]
         pieces = others if _is_covered(piece.cell, others) else pieces
     return [Convex(tuple(map(_half_space, piece.lines)), polygon.name) for piece in pieces]

@@ -7,18 +7,21 @@ from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.networks.layered import Layer, Network, Unit
 from adaline_model.networks.regions.covering import cover
 from adaline_model.networks.regions.shapes import HalfSpace, Polygon, Region
+from adaline_model.progress import Progress, silent
 
 # Whole weights in lowest terms, w₀ first: the codes on which their sum is zero or more.
 _Side = tuple[int, ...]
 _Piece = list[_Side]
 
 
-def network_of(region: Region, point: FixedPoint, stages: int = 0) -> Network:
+def network_of(
+    region: Region, point: FixedPoint, stages: int = 0, progress: Progress = silent
+) -> Network:
     """A network that answers +1 on every code in the region, and −1 on every other."""
     pieces = [
         [_side(half, point, region.dimensions) for half in convex.half_spaces]
         for part in region.parts
-        for convex in (cover(part) if isinstance(part, Polygon) else [part])
+        for convex in (cover(part, progress) if isinstance(part, Polygon) else [part])
     ]
     if region.dimensions == 2:
         pieces = _joined_along_lines(pieces, point)
