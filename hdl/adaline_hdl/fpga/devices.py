@@ -4,10 +4,11 @@ import gzip
 import math
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from adaline_hdl.fpga.mending import timeable, untied
 from adaline_model.errors import InputError
 
 LIBRARY = "library.lib"
@@ -19,7 +20,8 @@ class Router:
 
     `cell` and `ram` are nextpnr's names for a logic cell and a block RAM of `ram_bits`.
     `pin_options` read the file `pins`, which Amaranth writes with the suffix `pin_suffix`.
-    `routed_option` writes what `packing` turns into the file `bitstream`.
+    `routed_option` writes what `packing` turns into the file `bitstream`. `mended` makes a
+    JSON netlist fit to be read. No path is timed through a cell whose type begins as in `untimed`.
     """
 
     program: str
@@ -31,22 +33,22 @@ class Router:
     routed_option: str
     packing: tuple[str, ...]
     bitstream_suffix: str
-    times_multipliers: bool = False
+    untimed: tuple[str, ...] = ()
+    mended: Callable[[str], str] = str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Family:
     """`synthesis` is a Yosys script for `{top}`, and `models` one that reads what the cells do.
 
-    `{dsp}` becomes the option `with_dsp` or `without_dsp`. `multipliers`, `rams` and `luts` say
-    how much of each a type of cell takes; the last two are needed only with no `router`.
+    `logic_only` is a synthesis that leaves the hard multipliers alone. `multipliers`, `rams` and
+    `luts` say how much of each a type of cell takes; the last two are needed only with no `router`.
     """
 
     synthesis: str
     models: str
     router: Router | None = None
-    with_dsp: str = ""
-    without_dsp: str = ""
+    logic_only: str = ""
     multipliers: Mapping[str, float] = field(default_factory=dict)
     rams: Mapping[str, float] = field(default_factory=dict)
     luts: Mapping[str, float] = field(default_factory=dict)
@@ -70,9 +72,13 @@ class Device:
 
 
 ICE40 = Family(
-    synthesis="synth_ice40 {dsp} -top {top}",
+    # Not `-dsp`: Yosys 0.71 then moves a register into a multiplier, and drops its other bits.
+    synthesis="synth_ice40 -top {top} -run :coarse; opt_expr; opt_clean; wreduce t:$mul; "
+    "techmap -map +/mul2dsp.v -map +/ice40/dsp_map.v -D DSP_NAME=$__MUL16X16 -D DSP_Y_MINWIDTH=11 "
+    "-D DSP_A_MAXWIDTH=16 -D DSP_B_MAXWIDTH=16 -D DSP_A_MINWIDTH=2 -D DSP_B_MINWIDTH=2; "
+    "chtype -set $mul t:$__soft_mul; synth_ice40 -top {top} -run coarse:",
+    logic_only="synth_ice40 -top {top}",
     models="read_verilog -defer -DNO_ICE40_DEFAULT_ASSIGNMENTS +/ice40/cells_sim.v",
-    with_dsp="-dsp",
     multipliers={"SB_MAC16": 1},
     router=Router(
         program="nextpnr-ice40",
@@ -84,12 +90,14 @@ ICE40 = Family(
         routed_option="--asc",
         packing=("icepack", "routed", "bitstream"),
         bitstream_suffix=".bin",
+        mended=untied,
+        untimed=("SB_MAC16",),
     ),
 )
 ECP5 = Family(
-    synthesis="synth_ecp5 {dsp} -top {top}",
+    synthesis="synth_ecp5 -top {top}",
+    logic_only="synth_ecp5 -nodsp -top {top}",
     models="read_verilog -defer +/ecp5/cells_sim.v",
-    without_dsp="-nodsp",
     multipliers={"MULT18X18D": 1},
     router=Router(
         program="nextpnr-ecp5",
@@ -101,13 +109,12 @@ ECP5 = Family(
         routed_option="--textcfg",
         packing=("ecppack", "--compress", "routed", "bitstream"),
         bitstream_suffix=".bit",
-        times_multipliers=True,
     ),
 )
 GOWIN = Family(
-    synthesis="synth_gowin -nowidelut {dsp} -top {top}",
+    synthesis="synth_gowin -nowidelut -top {top}",
+    logic_only="synth_gowin -nowidelut -nodsp -top {top}",
     models="read_verilog -defer +/gowin/cells_sim.v",
-    without_dsp="-nodsp",
     multipliers={"MULT9X9": 0.5, "MULT18X18": 1, "MULT36X36": 4},
     router=Router(
         program="nextpnr-himbaechel-gowin",
@@ -119,6 +126,8 @@ GOWIN = Family(
         routed_option="--write",
         packing=("gowin_pack", "--device", "GW1N-9C", "--output", "bitstream", "routed"),
         bitstream_suffix=".fs",
+        mended=timeable,
+        untimed=("MULT", "SP", "SDP", "DP"),
     ),
 )
 XILINX = Family(

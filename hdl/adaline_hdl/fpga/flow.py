@@ -13,7 +13,6 @@ from adaline_hdl.fpga.devices import LIBRARY, Device, Router
 from adaline_hdl.fpga.harness import Design, Harness
 from adaline_hdl.fpga.report import Figures, overused, read_report, read_timing
 from adaline_hdl.fpga.toolchain import Toolchain
-from adaline_hdl.fpga.untying import untied
 from adaline_model.errors import InputError, ToolError
 
 # Out of every design's reach, so that all are placed for speed alike.
@@ -70,6 +69,12 @@ class Netlist:
     def multipliers(self) -> int:
         return self.count(self.device.family.multipliers)
 
+    @property
+    def untimed(self) -> list[str]:
+        """The types of cell that nextpnr has no delays for. They make its rate an upper bound."""
+        router = self.device.family.router
+        return [cell for cell in self.cells if router and cell.startswith(router.untimed)]
+
     def count(self, shares: Mapping[str, float]) -> int:
         return math.ceil(sum(shares.get(cell, 0) * count for cell, count in self.cells.items()))
 
@@ -93,12 +98,6 @@ class Measurement:
         """The placement with the median clock rate; of two, the slower."""
         ordered = sorted(self.placements, key=lambda figures: figures.fmax_mhz or 0)
         return ordered[(len(ordered) - 1) // 2]
-
-    @property
-    def fmax_is_upper_bound(self) -> bool:
-        """Whether nextpnr left out the paths through multipliers, having no delays for them."""
-        router = self.device.family.router
-        return bool(router and self.netlist.multipliers and not router.times_multipliers)
 
 
 def measure(
@@ -152,13 +151,13 @@ def map_to_cells(
     family, subject = device.family, apart or top
     library = {LIBRARY: device.library} if device.library else {}
 
-    def mapped(dsp: str) -> Netlist:
+    def mapped(synthesis: str) -> Netlist:
         script = [
             *(f"read_liberty -lib {name}" for name in library),
             f"read_verilog -sv {' '.join(name for name in sources if not name.endswith('.il'))}",
             *(f"read_rtlil {name}" for name in sources if name.endswith(".il")),
             f"setattr -mod -set keep_hierarchy 1 {apart}" if apart else "",
-            family.synthesis.format(top=top, dsp=dsp),
+            synthesis.format(top=top),
             "write_json netlist.json" if family.router else "",
             f"tee -q -o cells.json stat -json {f'-liberty {LIBRARY}' * bool(library)}",
             f"select {subject}",
@@ -174,10 +173,10 @@ def map_to_cells(
 
     if (
         device.multipliers
-        and (netlist := mapped(family.with_dsp)).multipliers <= device.multipliers
+        and (netlist := mapped(family.synthesis)).multipliers <= device.multipliers
     ):
         return netlist
-    return mapped(family.without_dsp)
+    return mapped(family.logic_only)
 
 
 def place(
@@ -200,6 +199,8 @@ def place(
         *("--seed", str(seed), "--freq", f"{mhz:g}", "--timing-allow-fail"),
     )
 
+    cells = (netlist.folder / "netlist.json").read_text(encoding="utf-8")
+
     def explain(error: ToolError, folder: Path) -> None:
         if (log := folder / "nextpnr.log").exists() and not (folder / "report.json").exists():
             check_fit(log.read_text(errors="replace"), netlist.device, router)
@@ -210,7 +211,7 @@ def place(
 
     folder = toolchain.build(
         "placement",
-        {"netlist.json": untied((netlist.folder / "netlist.json").read_bytes()), "pins": pins},
+        {"netlist.json": router.mended(cells), "pins": pins},
         routing,
         *([router.packing] if packed else []),
         saying=f"Placing and routing with seed {seed}…",

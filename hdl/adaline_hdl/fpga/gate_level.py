@@ -94,7 +94,9 @@ def _modelled(netlist: Netlist, ports: str, toolchain: Toolchain) -> str:
         saying="Reading the models of the cells…",
     )
     left = json.loads((folder / "cells.json").read_bytes())["modules"][f"\\{_MODULE}"]
-    if missing := [cell for cell in left["num_cells_by_type"] if not cell.startswith("$")]:
+    # Yosys's own cells are `$and` and the like; one with parameters is `$paramod…\\NAME`.
+    names = {cell.rpartition("\\")[2] for cell in left["num_cells_by_type"]}
+    if missing := sorted(name for name in names if not name.startswith("$")):
         raise ToolError(
             f"Yosys has no model of {' or '.join(missing)} on the {device.title}, so these gates "
             "cannot be simulated; check them for an iCE40, whose cells all have models"

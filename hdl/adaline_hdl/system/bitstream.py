@@ -9,7 +9,7 @@ from amaranth.hdl import ClockSignal, Elaboratable, Instance, Module, ResetSigna
 from amaranth.lib import io
 
 from adaline_hdl.export.verilog import to_verilog
-from adaline_hdl.fpga.flow import DoesNotFit, map_to_cells, place, tool_versions
+from adaline_hdl.fpga.flow import DoesNotFit, Netlist, map_to_cells, place, tool_versions
 from adaline_hdl.fpga.report import Figures
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_hdl.system.boards import Board
@@ -28,7 +28,7 @@ class TooSlow(InputError):
 class Bitstream:
     content: bytes
     figures: Figures
-    multipliers: int
+    netlist: Netlist
     versions: Mapping[str, str]
 
 
@@ -91,6 +91,4 @@ def build_bitstream(
             f"{design.peripheral.geometry.stages}), or lower --lanes or --weight-bits"
         )
     content = figures.files[0].with_name("bitstream").read_bytes()
-    return Bitstream(
-        content=content, figures=figures, multipliers=netlist.multipliers, versions=versions
-    )
+    return Bitstream(content=content, figures=figures, netlist=netlist, versions=versions)

@@ -13,6 +13,7 @@ from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
 if TYPE_CHECKING:
+    from adaline_hdl.fpga.flow import Netlist
     from adaline_sim.commands.bitstream import BoardBuild
     from adaline_sim.commands.board import BoardRun
 
@@ -90,6 +91,11 @@ def lines(result: "BoardRun") -> Iterator[str]:
     yield from section("Board", *paragraphs)
 
 
+def untimed_words(netlist: "Netlist") -> Iterator[str]:
+    if cells := ", ".join(netlist.untimed):
+        yield f"That rate is an upper bound, since nextpnr times no path through {cells}."
+
+
 def bitstream_lines(result: "BoardBuild") -> Iterator[str]:
     from adaline_model.tables.cells import counted
     from adaline_sim.circuits.element_sheet import core_words
@@ -110,6 +116,7 @@ def bitstream_lines(result: "BoardBuild") -> Iterator[str]:
     yield from section(
         "Clock",
         f"Reaches {figures.fmax_mhz:g} MHz; the board runs at {board.clock_hz / 1e6:g} MHz.",
+        *untimed_words(result.netlist),
     )
     yield from section("Tools", ", ".join(map(" ".join, result.versions.items())))
     yield from section(

@@ -142,8 +142,7 @@ def _clock(measured: "Measurement") -> Iterator[str]:
         seeds = f", the median of {rates}" * (len(measured.seeds) > 1)
         wires = ", with no wires, buffers or clock tree" * bool(device.library)
         yield f"{figures.fmax_mhz:.1f} MHz{seeds}{wires}."
-        if measured.fmax_is_upper_bound:
-            yield "That is an upper bound: nextpnr does not time paths through these multipliers."
+        yield from board.untimed_words(measured.netlist)
         yield f"Critical path: {figures.critical_path}."
     elif not device.library:
         yield "Not known. This family gets area only, since nothing is placed or routed."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from adaline_hdl.fpga.flow import DoesNotFit
+from adaline_hdl.fpga.flow import DoesNotFit, Netlist
 from adaline_hdl.fpga.report import Figures
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_hdl.system.bitstream import build_bitstream
@@ -33,7 +33,7 @@ class BoardBuild:
     baud: int
     path: Path
     figures: Figures
-    multipliers: int
+    netlist: Netlist
     versions: Mapping[str, str]
 
     @property
@@ -52,8 +52,9 @@ class BoardBuild:
             "baud": self.baud,
             "logic_cells": self.figures.logic_cells,
             "block_rams": self.figures.block_rams,
-            "multipliers": self.multipliers,
+            "multipliers": self.netlist.multipliers,
             "fmax_mhz": self.figures.fmax_mhz,
+            "untimed_cells": self.netlist.untimed,
             "clock_mhz": self.board.clock_hz / 1e6,
             "cycles_per_update": timing.cycles_per_update,
             "cycles_per_recognition": timing.cycles_per_recognition,
@@ -101,6 +102,6 @@ def bitstream(
         baud=baud,
         path=path,
         figures=built.figures,
-        multipliers=built.multipliers,
+        netlist=built.netlist,
         versions=built.versions,
     )

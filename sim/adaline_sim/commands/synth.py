@@ -51,7 +51,7 @@ class Synthesis:
             "area_um2": median.area_um2,
             "cell_types": measured.netlist.cells,
             "fmax_mhz": median.fmax_mhz,
-            "fmax_is_upper_bound": measured.fmax_is_upper_bound,
+            "untimed_cells": measured.netlist.untimed,
             "fmax_mhz_by_seed": dict(zip(measured.seeds, rates, strict=False)),
             "critical_path": median.critical_path and asdict(median.critical_path),
             "latency": pace.latency,

@@ -10,9 +10,9 @@ from amaranth.lib.wiring import In, Out
 from adaline_hdl.fpga.devices import DEVICES, ICE40, PLACED_DEVICES, device_named
 from adaline_hdl.fpga.flow import DoesNotFit, Measurement, check_fit, measure, synthesise
 from adaline_hdl.fpga.harness import Design
+from adaline_hdl.fpga.mending import timeable, untied
 from adaline_hdl.fpga.report import Figures, read_report
 from adaline_hdl.fpga.toolchain import Toolchain
-from adaline_hdl.fpga.untying import untied
 from adaline_model.errors import InputError
 from tests.support import TINY_LIBRARY
 
@@ -88,14 +88,28 @@ def test_untying_keeps_the_function_of_a_lut(table):
     def netlist(*nets):
         pins = {f"I{pin}": [net] for pin, net in enumerate(nets)}
         lut = {"type": "SB_LUT4", "parameters": {"LUT_INIT": f"{table:016b}"}, "connections": pins}
-        return json.dumps({"modules": {"top": {"cells": {"lut": lut}}}}).encode()
+        return json.dumps({"modules": {"top": {"cells": {"lut": lut}}}})
 
-    assert untied(netlist(2, 3, 4, 5)) == netlist(2, 3, 4, 5).decode()
+    assert untied(netlist(2, 3, 4, 5)) == netlist(2, 3, 4, 5)
     lut = json.loads(untied(netlist(2, 3, 3, 5)))["modules"]["top"]["cells"]["lut"]
     assert list(lut["connections"].values()) == [[2], ["0"], [3], [5]]
     changed = int(lut["parameters"]["LUT_INIT"], 2)
     for a, b, c in itertools.product((0, 1), repeat=3):
         assert changed >> a + 4 * b + 8 * c & 1 == table >> a + 6 * b + 8 * c & 1
+
+
+def test_each_gowin_flip_flop_gets_a_lut4_of_its_own_with_the_same_function():
+    cells = {
+        "lut": {"type": "LUT2", "parameters": {"INIT": "0010"}, "connections": {"F": [4]}},
+        **{name: {"type": "DFFE", "connections": {"D": [4]}} for name in ("first", "second")},
+    }
+    module = {"cells": cells, "netnames": {"all": {"bits": [2, "0", 7, 4]}}}
+    mended = json.loads(timeable(json.dumps({"modules": {"top": module}})))
+    lut, first, second, through = mended["modules"]["top"]["cells"].values()
+    assert (lut["type"], int(lut["parameters"]["INIT"], 2)) == ("LUT4", 0x2222)
+    assert (first["connections"], second["connections"]) == ({"D": [4]}, {"D": [8]})
+    assert int(through["parameters"]["INIT"], 2) == 0xAAAA
+    assert through["connections"] == {"I0": [4], "F": [8]}
 
 
 def test_what_ran_out_is_read_from_the_log():
@@ -118,6 +132,7 @@ def test_an_unknown_device_gets_the_list():
         device_named("hx1k")
 
 
+# One register holds both products.
 PRODUCTS = Design.of_verilog(
     {
         "products.v": """
@@ -142,7 +157,7 @@ PRODUCTS = Design.of_verilog(
 )
 def test_products_go_into_multipliers_where_there_are_any(name, multipliers, untimed):
     measured = measure(PRODUCTS, DEVICES[name])
-    assert (measured.netlist.multipliers, measured.fmax_is_upper_bound) == (multipliers, untimed)
+    assert (measured.netlist.multipliers, bool(measured.netlist.untimed)) == (multipliers, untimed)
 
 
 @pytest.mark.long
@@ -163,3 +178,20 @@ def test_opensta_adds_up_the_delays_of_the_library():
     figures = measure(design, device_named("asic", TINY_LIBRARY)).median
     assert (figures.area_um2, figures.fmax_mhz) == (3 * 20 + 4, 2500)
     assert str(figures.critical_path) == "from held to y, 0.4 ns of logic"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("device", PLACED_DEVICES.values(), ids=PLACED_DEVICES)
+def test_a_path_is_timed_through_narrow_luts(device):
+    source = """
+    module flip (input a, output y); assign y = !a; endmodule
+    module chain (input clk, input a, output reg y);
+        wire [12:0] link;
+        assign link[0] = a;
+        genvar i;
+        for (i = 0; i < 12; i = i + 1) (* keep_hierarchy *) flip each (link[i], link[i + 1]);
+        reg [1:0] both;
+        always @(posedge clk) {y, both} <= {^both, link[12], a};
+    endmodule"""
+    path = measure(Design.of_verilog({"chain.v": source}, "chain"), device).median.critical_path
+    assert path.logic_ns > 12 * 0.15

@@ -12,8 +12,9 @@ from adaline_hdl.fpga.gate_level import check_gates
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.errors import ToolError
+from adaline_sim.circuits.choice import load_circuit
 from tests.hdl.fpga.circuits import learning, saved
-from tests.support import TINY_LIBRARY
+from tests.support import TINY_LIBRARY, adaline
 
 long = pytest.mark.long
 YOWASP = Toolchain(yowasp_only=True)
@@ -61,7 +62,6 @@ def test_the_gates_of_every_family_pass_the_bench(device, choices):
     [
         ("network", "gw1nr9", "ALU"),
         ("bank", "asic", "DFF"),
-        ("gaussian", "up5k", "SB_MAC16"),
         ("gaussian", "xc7", "DSP48E1"),
     ],
 )
@@ -69,6 +69,15 @@ def test_the_gates_of_every_kind_pass_the_bench(kind, device, cell):
     netlist = netlist_of(saved(kind), device)
     assert cell in netlist.cells
     assert checked(saved(kind), netlist).passed
+
+
+@long
+def test_the_multipliers_of_the_up5k_pass_the_bench(tmp_path):
+    adaline("bayes", "iris", "--classes", "versicolor,virginica", "--out", tmp_path)
+    circuit = load_circuit(tmp_path)
+    netlist = netlist_of(circuit, "up5k")
+    assert netlist.multipliers > 1
+    assert checked(circuit, netlist).passed
 
 
 @long
