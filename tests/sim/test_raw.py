@@ -48,6 +48,7 @@ def saved(tmp_path_factory):
     adaline(
         "network", train, "--positive", "wait", "--engine", "model", "--out", folder / "network"
     )
+    adaline("run", train, "--hidden", 6, *quick, "--lanes", 8, "--out", folder / "madaline")
     return folder
 
 
@@ -115,6 +116,8 @@ def assert_bench_passes_on_runs_results(out, source, data, rows, columns):
         "element --constant",
         "bank",
         "network",
+        "madaline",
+        "madaline --constant",
     ],
 )
 def test_the_exported_text_gives_runs_answers_on_held_out_rows(build, saved, tmp_path):
@@ -201,6 +204,7 @@ def test_training_keeps_its_values_and_cycles_among_stalls_and_accesses(kind, la
         pytest.param("element --constant", marks=pytest.mark.long),
         pytest.param("bank", marks=pytest.mark.long),
         pytest.param("network", marks=pytest.mark.long),
+        pytest.param("madaline", marks=pytest.mark.long),
     ],
 )
 def test_the_cocotb_benches_take_it(build, saved, tmp_path):
@@ -225,7 +229,7 @@ def test_the_bench_catches_a_comparator_that_is_one_code_out(saved, tmp_path):
     [
         ((CASES / "version-1" / "gaussian.json", "--raw"), "already takes numbers"),
         (("--inputs", 3, "--raw"), "--raw needs a saved circuit"),
-        (("xor", "--raw"), "not trained on a table"),
+        (("xor", "--raw"), "no encoder to add"),
         ((CASES / "version-1" / "element.json", "--raw", CASES / "xor.csv"), "lacks"),
     ],
 )

@@ -62,12 +62,10 @@ class RawCircuit(Circuit):
         cls, inner: Circuit, source: Source | None = None, selection: Selection = Selection()
     ) -> "RawCircuit":
         """With scales that suit the file `source`, or with none the cuts alone."""
-        encoding = inner.encoding
-        if encoding is None:
-            raise InputError(
-                f"this {inner.NOUN} was not trained on a table, so it has no encoder; "
-                "leave out --raw, or save one with `adaline run DATA --out`"
-            )
+        try:
+            encoding = inner.known_encoding()
+        except InputError as error:
+            raise InputError(f"--raw has no encoder to add: {error}") from error
         if any(column.kind is Kind.VALUE for column in encoding.columns):
             raise InputError(
                 f"this {inner.NOUN} already takes numbers, not cuts of them, so it has no encoder; "
