@@ -17,7 +17,7 @@ from tests.model.raw.c_program import CEncoder
 from tests.sim.system.test_c_driver import CDriver, Result
 from tests.support import CASES, adaline, adaline_json
 
-NAMES = ["température °C", "dose */ \\n $x$ ??/", "colour | <b>", "smoker", "side", "class"]
+NAMES = ["température °C", "dose */ \\n `x` ??/", "colour | <b>", "smoker", "side", "class"]
 COLOURS = ["red", "dark red", "dark-red", '"*/ ??/', "?"]
 CLASSES = ["läuft ??/", 'stop" */', "wait"]
 
@@ -166,7 +166,7 @@ def test_names_stay_text(saved, tmp_path):
     assert CEncoder(tmp_path).classes(3) == tuple(CLASSES)
     sheet = (tmp_path / "adaline.md").read_text("utf-8")
     assert r"colour \| \<b\>" in sheet
-    assert not any(text in sheet for text in ("<b>", "$x$", "s_axis_tlast"))
+    assert not any(text in sheet for text in ("<b>", "`x`", "s_axis_tlast"))
     assert (tmp_path / "adaline.v").read_bytes().isascii()
     adaline("export", saved / "bank", "--out", tmp_path)
     assert not (tmp_path / "adaline_raw.h").exists()

@@ -90,7 +90,8 @@ def _sniff(lines: Sequence[Line], given: str | None, decimal: str | None) -> tup
         # A space beside another mark is padding, and would tie with it.
         marks.remove(" ")
     try:
-        sample = "".join(texts[-affordable:]).replace("\0", "")
+        # The library would try ` and ~ as quotation marks, and give up when they tie with ours.
+        sample = re.sub("[\0`~]", "", "".join(texts[-affordable:]))
         dialect = clevercsv.Detector().detect(sample, delimiters=marks, method="consistency")
     except clevercsv.Error as error:
         raise InputError(f"cannot find the delimiter ({error}); give --delimiter") from error
