@@ -8,6 +8,7 @@ import pytest
 
 from adaline_sim import Choices, Selection, Traffic, load_circuit, open_bench, recognise, run
 from adaline_sim.traffic import Pattern
+from tests.hdl.export.verilog_tools import icarus
 from tests.sim.reports.pages import Page
 from tests.support import CASES, adaline, adaline_json
 
@@ -32,10 +33,10 @@ def test_a_released_file_opens_whole_and_gives_its_answers(kind, tmp_path):
     assert recognise(tmp_path, LATER, engine="model").recognition.answers == ANSWERS[kind]
 
 
-@pytest.mark.parametrize("kind", [*ANSWERS, "constant"])
+@pytest.mark.parametrize("kind", [*ANSWERS, "constant element", "constant bank"])
 def test_values_and_cycles_hold_under_stalls(kind):
-    circuit = load_circuit(RELEASED / f"{kind.replace('constant', 'element')}.json")
-    circuit = circuit.constant().changed(Choices(stages=2)) if kind == "constant" else circuit
+    circuit = load_circuit(RELEASED / f"{kind.removeprefix('constant ')}.json")
+    circuit = circuit.constant().changed(Choices(stages=2)) if "constant" in kind else circuit
     patterns = [each for each in circuit.operations() if isinstance(each, Pattern)]
     stalls = {name: np.random.default_rng(len(name)).random(23) < 0.5 for name in ("i", "o")}
     stalls["o"] = np.append(stalls["o"], [True] * 9)
@@ -43,6 +44,14 @@ def test_values_and_cycles_hold_under_stalls(kind):
         steps = bench.run(Traffic(patterns=random.Random(0).sample(patterns, 30), stalls=stalls))
     bench.scoreboard.assert_clean()
     assert len(set(map(str, steps.steps))) > 2
+
+
+def test_a_constant_bank_gives_the_saved_answers_and_passes_its_bench(tmp_path):
+    saved = RELEASED / "bank.json"
+    assert recognise(load_circuit(saved).constant(), LATER).recognition.answers == ANSWERS["bank"]
+    adaline_json("export", saved, "--constant", "--stages", 1, "--out", tmp_path)
+    assert "access" not in (tmp_path / "adaline.v").read_text()
+    assert icarus(tmp_path, "adaline.v", "adaline_tb.v").returncode == 0
 
 
 def test_a_margin_that_sizing_chose_rejects_no_new_pattern(tmp_path):

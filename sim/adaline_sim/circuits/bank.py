@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from adaline_hdl.constant.bank import ConstantBank
+from adaline_hdl.constant.heap import digit_count
 from adaline_hdl.networks.bank import CoreBank
 from adaline_hdl.system.peripheral import Peripheral
 from adaline_model.networks.answers import Contest
@@ -34,8 +36,43 @@ _MOST_MAPS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class BankCircuit(Circuit):
+class _OneForEachClass(Circuit):
     FORMAT = BANK
+
+    bank: Bank
+
+    def model(self) -> BankModel:
+        return BankModel(self.bank)
+
+    def follow(
+        self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None, steps: Integers | None
+    ) -> Columns:
+        return dict(model.follow(x, labels, steps)._asdict())
+
+    @property
+    def encoding(self) -> Encoding | None:
+        return self.bank.encoding
+
+    def answers(self, results: Columns, names: tuple[str, ...], *, training: bool) -> Answers:
+        return contest_answers(results, names)
+
+    @property
+    def _first(self) -> ElementCircuit:
+        return ElementCircuit(self.bank.element(0))
+
+    def facts(self) -> dict[str, Any]:
+        return self._first.facts() | {"weights": self.bank.weights}
+
+    @classmethod
+    def load(cls, source: Path | str) -> Circuit:
+        return cls(Bank.load(source))
+
+    def save(self, folder: Path | str) -> Path:
+        return self.bank.save(folder)
+
+
+@dataclass(frozen=True, eq=False)
+class BankCircuit(_OneForEachClass):
     NOUN = "bank"
     STEP = "deltas"
     MISFRAMED = {"misframed": 1, "tie": 1}
@@ -50,18 +87,8 @@ class BankCircuit(Circuit):
         "access.element": "The class whose weight it is",
     }
 
-    bank: Bank
-
     def gates(self) -> CoreBank:
         return CoreBank(self.bank)
-
-    def model(self) -> BankModel:
-        return BankModel(self.bank)
-
-    def follow(
-        self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None, steps: Integers | None
-    ) -> Columns:
-        return dict(model.follow(x, labels, steps)._asdict())
 
     @property
     def pace(self) -> Pace:
@@ -84,13 +111,6 @@ class BankCircuit(Circuit):
     def corners_of(self, model: Any, pattern: Pattern) -> Iterable[str]:
         return bank_corners(model, pattern)
 
-    @property
-    def encoding(self) -> Encoding | None:
-        return self.bank.encoding
-
-    def answers(self, results: Columns, names: tuple[str, ...], *, training: bool) -> Answers:
-        return contest_answers(results, names)
-
     def lesson(self, data: Dataset) -> Lesson:
         return Lesson(data.x, data.known_classes, data.rows)
 
@@ -110,14 +130,13 @@ class BankCircuit(Circuit):
     def changed(self, choices: Choices) -> Circuit:
         return replace(self, bank=self.bank.changed(choices))
 
+    def constant(self) -> Circuit:
+        return ConstantBankCircuit(self.bank)
+
     def peripheral(self, capacity: int) -> Peripheral:
         bank = self.bank
         core = CoreBank(bank, setting_ports=True)
         return Peripheral(bank.geometry, bank.settings, capacity=capacity, core=core)
-
-    @property
-    def _first(self) -> ElementCircuit:
-        return ElementCircuit(self.bank.element(0))
 
     @property
     def title(self) -> str:
@@ -128,9 +147,6 @@ class BankCircuit(Circuit):
             f"{self.bank.classes} elements, one for each class; the largest sum wins.",
             f"Each has {element_sheet.core_words(self._first.element)}",
         ]
-
-    def facts(self) -> dict[str, Any]:
-        return self._first.facts() | {"weights": self.bank.weights}
 
     def figures(self) -> dict[str, object]:
         return {"Classes": self.bank.classes, **element_sheet.figures_of_many(self.bank)}
@@ -157,12 +173,65 @@ class BankCircuit(Circuit):
     def remedy(self, resource: str, share: float) -> str:
         return self._first.remedy(resource, share)
 
-    @classmethod
-    def load(cls, source: Path | str) -> Circuit:
-        return cls(Bank.load(source))
 
-    def save(self, folder: Path | str) -> Path:
-        return self.bank.save(folder)
+@dataclass(frozen=True, eq=False)
+class ConstantBankCircuit(_OneForEachClass):
+    """Recognition only, with the weights in the gates."""
+
+    NOUN = "bank with constant weights"
+    MEANINGS = {**element_sheet.MEANINGS, **CONTEST_MEANINGS, "o.sums": "S of each element"}
+
+    def gates(self) -> ConstantBank:
+        return ConstantBank(self.bank)
+
+    def follow(
+        self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None, steps: Integers | None
+    ) -> Columns:
+        results = super().follow(model, x, None, None)
+        return {name: results[name] for name in Contest._fields}
+
+    @property
+    def pace(self) -> Pace:
+        return self._first.constant().pace
+
+    def beats(
+        self, x: NDArray[Any], labels: NDArray[Any] | None, settings: Settings | None = None
+    ) -> Columns:
+        return {"x": x > 0}
+
+    def operations(self) -> Iterator[Operation]:
+        """Those of one constant element, and the pattern that suits each class best and worst."""
+        yield from self._first.constant().operations()
+        for row in self.bank.weights:
+            best = [1 if weight > 0 else -1 for weight in row[1 : self.bank.geometry.inputs + 1]]
+            yield from (Pattern(best), Pattern([-sign for sign in best]))
+
+    def changed(self, choices: Choices) -> Circuit:
+        self._takes_only(choices, "stages", "quadratic")
+        return replace(self, bank=self.bank.changed(choices))
+
+    @property
+    def title(self) -> str:
+        return "A bank with constant weights, for recognition only; the largest sum wins."
+
+    def words(self) -> list[str]:
+        geometry, digits = self.bank.geometry, sum(map(digit_count, self.bank.weights))
+        return [
+            f"Recognition only: {self.bank.classes} classes of {geometry.inputs:,} inputs, "
+            f"constant weights of {digits:,} signed digits in all, stages {geometry.stages}."
+        ]
+
+    def figures(self) -> dict[str, object]:
+        geometry = self.bank.geometry
+        return {"Classes": self.bank.classes, "Inputs": geometry.inputs, "Stages": geometry.stages}
+
+    @property
+    def least_cells(self) -> int:
+        """Synthesis may share adders between the classes."""
+        return max(map(digit_count, self.bank.weights)) // 2
+
+    def remedy(self, resource: str, share: float) -> str:
+        return "leave out --constant, to keep the weights in block RAM"
 
 
 def contest_answers(results: Columns, names: tuple[str, ...]) -> Answers:
