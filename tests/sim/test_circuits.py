@@ -91,3 +91,12 @@ def test_a_run_shows_itself_in_a_notebook_with_names_as_text():
     assert "100% right" in page.text
     assert "<b>" in page.text
     assert result.errors.tolist()[-1] == 0
+
+
+def test_a_folder_may_have_the_name_of_an_example_and_data_is_never_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for _ in range(2):
+        assert run("letters", out="letters", engine="model").saved_as.exists()
+    data = tmp_path / "element.json"
+    data.write_text("0,0\n1,1\n")
+    assert "would be lost" in adaline("run", data, "--out", tmp_path, status=2).stderr

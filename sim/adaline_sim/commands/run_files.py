@@ -35,7 +35,6 @@ class RunFiles:
     def __post_init__(self) -> None:
         if self.out is not None:
             self.format.check_replaceable(self.out)
-            check_destination(self.format.file_in(self.out), self.data, self.test)
         in_use = (self.data, self.test, self.start_from, self.out)
         check_destination(self.vcd, *in_use)
         check_destination(self.report, *in_use, self.vcd)
