@@ -62,7 +62,7 @@ class SavedFormat:
             ours = False
         if not ours:
             raise InputError(
-                f"{path} is not a {self.kind} that this release saved, and would be lost; "
+                f"{path} is no {self.kind} that this release saved, and would be lost; "
                 "move it, or choose another folder"
             )
 

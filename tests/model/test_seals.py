@@ -1,7 +1,8 @@
 import pytest
 
 from adaline_model.errors import InputError
-from adaline_model.seals import write_sealed
+from adaline_model.seals import Ledger, write_sealed
+from tests.support import adaline
 
 PLAIN = {"a.v": "module a;\n", "a_tb.v": "module a_tb;\n", "a.md": "# a\n", "a.core": "CAPI=2:\n"}
 ON_A_BUS = {"a.v": "module a(clk);\n", "a.md": "See driver.c.\n", "driver.c": "int x;\n"}
@@ -39,8 +40,51 @@ def test_a_file_that_another_module_needs_stays(tmp_path):
     assert contents(tmp_path).keys() == {*PLAIN, "b.md", "driver.c"}
 
 
-def test_an_export_of_the_first_release_is_replaced(tmp_path):
-    (tmp_path / "a.v").write_text("// | Written by adaline-hdl 0.1.0 (0BSD).\n")
-    (tmp_path / "a_tb.v").write_text("// A self-checking bench for the module a.\n")
+def test_a_copy_under_another_name_is_the_users(tmp_path):
+    write_sealed(tmp_path, PLAIN, "a")
+    (tmp_path / "a_monday.v").write_text(contents(tmp_path)["a.v"])
+    write_sealed(tmp_path, PLAIN, "a")
+    assert contents(tmp_path).keys() == {*PLAIN, "a_monday.v"}
+
+
+def test_an_export_of_the_first_release_is_set_aside_as_it_may_have_been_edited(tmp_path):
+    released = {
+        "a.v": "// | Written by adaline-hdl 0.1.0 (0BSD).\n// mine\n",
+        "a_tb.v": "// A self-checking bench for the module a.\n",
+    }
+    for name, text in released.items():
+        (tmp_path / name).write_text(text)
     write_sealed(tmp_path, ON_A_BUS, "a")
-    assert contents(tmp_path).keys() == {*ON_A_BUS}
+    after = contents(tmp_path)
+    assert {name: after.pop(f"{name}.old") for name in released} == released
+    assert after.keys() == {*ON_A_BUS}
+    (tmp_path / "a.v").write_text(released["a.v"])
+    with pytest.raises(InputError, match="would be lost"):
+        write_sealed(tmp_path, ON_A_BUS, "a")
+
+
+def test_a_ledger_replaces_and_removes_only_what_is_as_it_was_written(tmp_path):
+    ledger = Ledger(tmp_path, "test")
+    ledger.write({"again": b"1", "stale": b"2", "edited": b"3"})
+    (tmp_path / "edited").write_text("mine")
+    with pytest.raises(InputError, match="edited was written or edited by someone else"):
+        ledger.write({"again": b"4", "edited": b"5"})
+    assert contents(tmp_path)["again"] == "1"
+    ledger.write({"again": b"6"})
+    assert contents(tmp_path).items() >= {("again", "6"), ("edited", "mine")}
+    assert not (tmp_path / "stale").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        (("synth", "--inputs", 2), "netlist.v"),
+        (("sweep", "letters"), "sweep.csv"),
+        (("sweep", "letters"), "sweep.png"),
+        (("regions", "triangle.json"), "region.png"),
+    ],
+)
+def test_no_command_replaces_a_file_of_the_users_in_its_folder(tmp_path, command, name):
+    (tmp_path / name).write_text("mine")
+    assert f"{name} was written or edited" in adaline(*command, "--out", tmp_path, status=2).stderr
+    assert contents(tmp_path) == {name: "mine"}

@@ -19,6 +19,7 @@ from adaline_model.networks.regions.shapes import Region
 from adaline_model.networks.regions.window import Window, grid
 from adaline_model.patterns import Integers
 from adaline_model.saved import NETWORK
+from adaline_model.seals import Ledger
 from adaline_model.tables.cells import counted, listed
 from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection
@@ -61,8 +62,10 @@ def regions(
     whole_number("--points", points, 2, 1024)
     if out is not None:
         NETWORK.check_replaceable(out)
-        check_destination(NETWORK.file_in(out), source, test)
-        picture = picture or Path(out) / PICTURE_NAME
+    # A picture that the user names is theirs to replace.
+    if ledger := None if picture or out is None else Ledger(Path(out), "regions"):
+        ledger.check(PICTURE_NAME)
+        picture = ledger.folder / PICTURE_NAME
     if picture is not None:
         format_of(picture := Path(picture))
     check_destination(picture, source, test, out)
@@ -95,7 +98,11 @@ def regions(
         result = replace(result, saved_as=result.save(out))
     if picture is None:
         return result
-    write_file(picture, plan.image(result, format_of(picture)))
+    image = plan.image(result, format_of(picture))
+    if ledger:
+        ledger.write({PICTURE_NAME: image})
+    else:
+        write_file(picture, image)
     return replace(result, written=(picture,))
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from adaline_hdl.fpga.devices import PLACED_DEVICES, device_named
 from adaline_hdl.tools import require_extra
 from adaline_model.errors import InputError
-from adaline_model.files import write_files
+from adaline_model.files import write_file
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Choices
+from adaline_model.seals import Ledger
 from adaline_model.tables.loading import Source, load
 from adaline_model.tables.selection import Selection
 from adaline_sim.engines.choice import ENGINES
@@ -53,6 +54,7 @@ def sweep(
     files = [] if out is None else [Path(out, CSV_NAME), Path(out, PLOT_NAME)]
     for path in files:
         check_destination(path, data, test)
+        Ledger(path.parent, "sweep").check(path.name)
     if report is not None:
         check_destination(Path(report), data, test, out, *files)
     check_store()
@@ -91,15 +93,15 @@ def sweep(
 
     from adaline_sim.reports.sweep_page import sweep_page, sweep_plot
 
-    contents: dict[Path, str | bytes] = {}
-    if files:
-        contents.update(zip(files, (csv_text(result), sweep_plot(result)), strict=True))
+    if out is not None:
+        contents = {CSV_NAME: csv_text(result).encode(), PLOT_NAME: sweep_plot(result)}
+        Ledger(Path(out), "sweep").write(contents)
     if report is not None:
         options = {**_options(grid), "epochs": epochs, "engine": engine, "test": test}
         options["device"] = part and part.name
-        contents[Path(report)] = sweep_page(result, reproduction("sweep", data, selection, options))
-    write_files(contents)
-    return replace(result, written=tuple(contents))
+        files.append(Path(report))
+        write_file(files[-1], sweep_page(result, reproduction("sweep", data, selection, options)))
+    return replace(result, written=tuple(files))
 
 
 def _check_options(engine: str | None, jobs: int | None, scheduler: str | None) -> None:

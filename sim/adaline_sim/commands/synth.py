@@ -11,9 +11,9 @@ from adaline_hdl.fpga.gate_level import GateCheck, check_gates
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.errors import InputError
-from adaline_model.files import check_writable, write_files
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Choices
+from adaline_model.seals import Ledger
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.base import Circuit
@@ -99,7 +99,7 @@ def synth(
     if not chip.family.router and (seed, seeds) != (1, 1):
         raise InputError(f"nothing is placed for --device {device}; leave out --seed and --seeds")
     if out is not None:
-        check_writable(Path(out) / "netlist.v")
+        Ledger(Path(out), "synth").check("netlist.v", "yosys.log")
     circuit = chosen_circuit(
         saved,
         inputs,
@@ -143,6 +143,4 @@ def _measure(
 def _keep(measured: Measurement, out: Path) -> tuple[Path, ...]:
     netlist = measured.netlist.verilog
     kept = (netlist, netlist.with_name("yosys.log"), *measured.median.files)
-    contents = {out / path.name: path.read_bytes() for path in kept}
-    write_files(contents)
-    return tuple(contents)
+    return Ledger(out, "synth").write({path.name: path.read_bytes() for path in kept})
