@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import adaline_hdl
@@ -56,6 +58,21 @@ def test_partial_fit_learns_a_row_at_a_time():
     assert online.predict(x).tolist() == y
     with pytest.raises(ValueError, match="not among the classes"):
         online.partial_fit([[0, 0]], ["maybe"])
+
+
+@pytest.mark.parametrize("framed", [False, True])
+@pytest.mark.parametrize(("batch", "order"), [(1, np.arange(150) * 49 % 150), (25, np.arange(150))])
+def test_a_small_or_one_sided_first_batch_does_not_fix_the_encoding(batch, order, framed):
+    x, y = load_iris(return_X_y=True, as_frame=framed)
+    online = AdalineClassifier(engine="model")
+    for rows in [*order.reshape(-1, batch), *[np.arange(150) * 49 % 150] * 3]:
+        online.partial_fit(x.iloc[rows] if framed else x[rows], y[rows], classes=[0, 1, 2])
+    assert online.score(x, y) > 0.9
+
+
+def test_the_sparse_output_of_a_pipeline_is_taken():
+    steps = make_pipeline(OneHotEncoder(), AdalineClassifier(engine="model"))
+    assert steps.fit(PLAY, PLAYED).score(PLAY, PLAYED) == 1
 
 
 def test_held_out_iris():

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import fields, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import _safe_indexing
 from sklearn.utils.multiclass import _check_partial_fit_first_call, check_classification_targets
@@ -18,6 +20,7 @@ from sklearn.utils.validation import (
 )
 
 from adaline_model.errors import InputError
+from adaline_model.limits import check_size
 from adaline_model.parameters import Choices
 from adaline_model.patterns import Integers
 from adaline_model.tables.encoding import Encoding
@@ -31,6 +34,11 @@ from adaline_sim.runs.running import simulate
 
 # One batch cannot tell what width the later ones will need.
 _STREAM_WEIGHT_BITS = 24
+# A stream's first rows are kept, until there are so many of each class, to fit its encoding.
+_OPENING_ROWS = 128
+
+# A table, and the place of each row's label among the classes.
+_Batch = tuple[Any, Integers]
 
 
 class CircuitEstimator(BaseEstimator, ABC):
@@ -72,8 +80,16 @@ class CircuitEstimator(BaseEstimator, ABC):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "run_")
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def _table(self, x: Any, *, reset: bool) -> Any:
         """A data frame keeps its categories and its names; anything else must be numbers."""
+        if issparse(x):
+            check_size(x.shape[0], x.shape[-1])
+            x = x.toarray()
         numbers = "numeric" if not hasattr(x, "columns") else None
         finite = "allow-nan" if self.__sklearn_tags__().input_tags.allow_nan else True
         checked = validate_data(self, x, reset=reset, dtype=numbers, ensure_all_finite=finite)
@@ -106,21 +122,43 @@ class CircuitClassifier(ClassifierMixin, CircuitEstimator):
 
     threshold: float | None
     classes_: NDArray[Any]
+    _opening: _Batch | None
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train from the start, until an epoch makes no update or the epochs run out."""
         self.__dict__.pop("run_", None)
+        self._opening = None
         table, labels = self._labelled(X, y, reset=True)
         self.classes_ = np.unique(labels)
-        return self._train(self._dataset(table, labels))
+        places = self._places(labels)
+        return self._train(self._dataset(table, places, self._encoding(table, places)))
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
-        """Train on for one epoch. The first call needs all `classes`, and fixes the encoding."""
+        """Train on for one epoch. The first call needs all `classes`.
+
+        The first rows of each class settle the encoding. Each time their number has doubled, up to
+        128, it is fitted again, and if it changes, training starts again from those rows.
+        """
         _check_partial_fit_first_call(self, classes)
         saved = self.circuit_ if hasattr(self, "run_") else None
-        return self._train(
-            self._dataset(*self._labelled(X, y, reset=not saved)), saved, partial=True
-        )
+        table, labels = self._labelled(X, y, reset=not saved)
+        places, earlier = self._places(labels), self._opening if saved else None
+        encoding = saved.known_encoding() if saved else self._encoding(table, places)
+        if not saved:
+            self._opening = _joined((table, places))
+        elif earlier:
+            counts = np.bincount(earlier[1], minlength=len(self.classes_))
+            wanted = np.flatnonzero(counts[places] < _OPENING_ROWS)
+            if len(wanted):
+                self._opening = opening = _joined(
+                    earlier, (_safe_indexing(table, wanted), places[wanted])
+                )
+                after = np.bincount(opening[1], minlength=len(counts))
+                doubled = (np.frexp(after)[1] > np.frexp(counts)[1]).any()
+                if doubled and (better := self._encoding(*opening)) != encoding:
+                    saved, encoding = None, better
+                    table, places = _joined(earlier, (table, places))
+        return self._train(self._dataset(table, places, encoding), saved, partial=True)
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """The circuit's sum for each class; of two classes, one that is above 0 for the second."""
@@ -146,24 +184,41 @@ class CircuitClassifier(ClassifierMixin, CircuitEstimator):
         check_classification_targets(labels)
         return table, labels
 
-    def _dataset(self, table: Any, labels: NDArray[Any]) -> Dataset:
+    def _places(self, labels: NDArray[Any]) -> Integers:
         if len(self.classes_) < 2:
             raise InputError("y has only one class, and two or more are needed")
         if unknown := np.setdiff1d(labels, self.classes_).tolist():
             raise InputError(f"y has labels that are not among the classes: {unknown}")
-        places = np.searchsorted(self.classes_, labels)
-        encoding = self.circuit_.encoding if hasattr(self, "run_") else None
-        data = self._encoded(table, encoding or self._encoding(table, places))
-        return replace(data, classes=places)
+        return np.searchsorted(self.classes_, labels)
+
+    def _dataset(self, table: Any, places: Integers, encoding: Encoding) -> Dataset:
+        return replace(self._encoded(table, encoding), classes=places)
 
     def _encoding(self, table: Any, places: Integers) -> Encoding:
+        threshold = self.threshold
         if (places == places[0]).all():
+            if threshold is None and _all_alike(table):
+                # Nothing tells yet where to cut, and every column would be left out as constant.
+                threshold = 0.5
             # A first batch may hold one class, and the reader needs two.
-            table = _safe_indexing(table, np.arange(-1, len(places)))
+            table = _safe_indexing(table, np.arange(-1, len(places)) % len(places))
             places = np.append(places[0] + 1, places)
         # The caller has chosen the features, so none is taken for an identifier.
         every = [f"#{place + 1}" for place in range(table.shape[1])]
-        selection = Selection(keep=every, threshold=self.threshold)
+        selection = Selection(keep=every, threshold=threshold)
         encoding = load((table, places), selection, multiclass=True).encoding
         names = tuple(map(str, self.classes_.tolist()))
         return replace(encoding, label=replace(encoding.label, classes=names))
+
+
+def _all_alike(table: Any) -> bool:
+    cells = np.asarray(table).astype(str)
+    return bool((cells == cells[0]).all())
+
+
+def _joined(*batches: _Batch) -> _Batch:
+    """A copy of the rows of arrays, or of data frames of one library."""
+    tables, places = zip(*batches, strict=True)
+    library = import_module(type(tables[0]).__module__.partition(".")[0])
+    join = library.concat if all(hasattr(table, "columns") for table in tables) else np.concatenate
+    return join(list(tables)), np.concatenate(places)

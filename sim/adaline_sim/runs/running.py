@@ -5,6 +5,7 @@ from pathlib import Path
 from adaline_model.errors import InputError
 from adaline_model.tables.loading import Dataset
 from adaline_sim.bench import MODEL, Learner, ModelBench, open_bench
+from adaline_sim.engines.choice import ENGINES
 from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.recognition import recognise_in
 from adaline_sim.runs.result import Plan, Run
@@ -21,6 +22,8 @@ def simulate(
     trace: Trace | None = None,
 ) -> Run:
     """With no `engine`, it takes the one that finishes sooner; never the model."""
+    if engine not in (None, *ENGINES, MODEL):
+        raise InputError(f"the engine must be {', '.join(ENGINES)} or {MODEL}, not {engine!r}")
     blank = plan.circuit.for_training()
     if engine == MODEL:
         if vcd is not None:
