@@ -24,15 +24,17 @@ def size_madaline(
     """A new network with so many `hidden` elements to train on `data`, and what to say of it."""
     rows, inputs = data.x.shape
     hidden, count = whole_number("--hidden", hidden, 2, MAX_INPUTS), inputs + 1
-    # A trained weight is up to eight times an initial one, which is 7√N.
+    # Trained weights reach about 56√N. Stopping at a limit does them little harm.
     bits = choices.weight_bits or max(_FEWEST_BITS, isqrt(56**2 * count).bit_length() + 1)
     reach = 1 << bits - 1
     dead_zone = choices.dead_zone
     if dead_zone is None:
         dead_zone = min(4 * count, isqrt(reach**2 * count) // 14)
     rule = _rule(count, dead_zone, choices.target or max(min(16 * hidden, reach * hidden // 32), 1))
-    # At the start, some sums must lie outside the window, or all elements would move alike.
-    sizes = isqrt(49 * rule.window**2 // (36 * count)), 4 * rule.margin // hidden
+    # The first sums spread over half the window. With few inputs they must reach past it, or all
+    # elements would move alike.
+    spread = rule.window * (count + 3) // (2 * count)
+    sizes = isqrt(spread**2 // count), 2 * rule.margin // hidden
     hidden_size, output_size = (max(min(size, reach // 4), 1) for size in sizes)
     madaline = Madaline(
         geometry=Geometry(
@@ -71,7 +73,7 @@ def changed(madaline: Madaline, choices: Choices) -> Madaline:
 
 
 def _rule(count: int, dead_zone: int, margin: int) -> MadalineRule:
-    window = min(dead_zone + max(dead_zone // 2, count), HIGHEST_LEVEL)
+    window = min(dead_zone + max(dead_zone, count), HIGHEST_LEVEL)
     return MadalineRule(dead_zone=dead_zone, window=window, margin=margin)
 
 

@@ -1,0 +1,87 @@
+"""MADALINE with its defaults: held-out accuracy in the RTL, MNIST, and what it takes on an FPGA.
+
+    python benchmarks/madaline.py DATA_FOLDER [tables] [mnist] [fpga]
+
+The folder holds uci/*.arff, and mnist/train.npz and test.npz. `mnist` takes a quarter of an hour.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from sklearn.neural_network import MLPClassifier
+
+from adaline_model import Choices, load
+from adaline_sim import run, synth
+
+# Each set with its hidden elements.
+TABLES = {"kr.vs.kp": 64, "spambase": 64, "letter": 128}
+MOST_POINTS_BEHIND = 1
+# Hidden elements, lanes, and the least share of test.npz that must be right.
+IN_THE_RTL = (128, 64, 0.96)
+ON_A_CHIP = {"ecp5": (64, 16, 0.95), "up5k": (64, 4, 0.95)}
+MOST_LOGIC_CELLS = 6000
+
+
+def share_right(result):
+    return result.held_out.score.right / len(result.held_out.places)
+
+
+def tables(folder):
+    """Both learners get the same ±1 inputs, with a quarter of the rows held out."""
+    for name, hidden in TABLES.items():
+        data = load(folder / "uci" / f"{name}.arff", multiclass=True)
+        rows = len(data.rows)
+        held = np.isin(np.arange(rows), np.random.default_rng(0).permutation(rows)[: rows // 4])
+        training, test = data.take(~held), data.take(held)
+        result = run(training, hidden=hidden, test=test)
+        peer = MLPClassifier(64, max_iter=200, random_state=0).fit(training.x, training.classes)
+        ours, theirs = 100 * share_right(result), 100 * peer.score(test.x, test.classes)
+        print(
+            f"{name}: {hidden} hidden, {result.history.epochs} epochs, {result.cycles:,} cycles, "
+            f"{result.scoreboard.mismatches} mismatches; {ours:.1f}% against the MLP's {theirs:.1f}%"
+        )
+        yield result.agrees and ours >= theirs - MOST_POINTS_BEHIND
+
+
+def on_mnist(folder, hidden, lanes, engine=None):
+    files = folder / "mnist"
+    choices = Choices(lanes=lanes)
+    return run(
+        files / "train.npz", hidden=hidden, choices=choices, test=files / "test.npz", engine=engine
+    )
+
+
+def mnist(folder):
+    (hidden, lanes, least), started = IN_THE_RTL, (time.monotonic(), time.process_time())
+    result = on_mnist(folder, hidden, lanes)
+    print(
+        f"MNIST: {hidden} hidden, {lanes} lanes, {result.history.epochs} epochs; "
+        f"{share_right(result):.2%} right; {result.scoreboard.mismatches} mismatches in "
+        f"{result.scoreboard.comparisons:,} comparisons; {result.cycles:,} cycles in "
+        f"{time.monotonic() - started[0]:.0f} s, and {time.process_time() - started[1]:.0f} s of CPU"
+    )
+    yield result.agrees and share_right(result) >= least
+
+
+def fpga(folder):
+    """The untrained learner is placed. Its accuracy is the golden model's, which lanes do not move."""
+    for device, (hidden, lanes, least) in ON_A_CHIP.items():
+        result = on_mnist(folder, hidden, lanes, "model")
+        placed = synth(result.circuit, device=device, zero_weights=True).summary()
+        print(
+            f"{device}: {hidden} hidden, {lanes} lanes; {share_right(result):.2%} right in the "
+            f"model; {placed['logic_cells']:,} logic cells, {placed['block_rams']} block RAMs, "
+            f"{placed['multipliers']} multipliers, {placed['fmax_mhz']:.1f} MHz, "
+            f"{placed['cycles_per_recognition']:,} cycles a pattern"
+        )
+        yield share_right(result) >= least and placed["logic_cells"] < MOST_LOGIC_CELLS
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    parts = {part.__name__: part for part in (tables, mnist, fpga)}
+    met = [each for name in sys.argv[2:] or parts for each in parts[name](Path(sys.argv[1]))]
+    sys.exit(0 if all(met) else "A target was missed.")
