@@ -40,7 +40,7 @@ def tables(folder):
         ours, theirs = 100 * share_right(result), 100 * peer.score(test.x, test.classes)
         print(
             f"{name}: {hidden} hidden, {result.history.epochs} epochs, {result.cycles:,} cycles, "
-            f"{result.scoreboard.mismatches} mismatches; {ours:.1f}% against the MLP's {theirs:.1f}%"
+            f"{result.scoreboard.mismatches} mismatches; {ours:.1f}%, and the MLP {theirs:.1f}%"
         )
         yield result.agrees and ours >= theirs - MOST_POINTS_BEHIND
 
@@ -60,13 +60,13 @@ def mnist(folder):
         f"MNIST: {hidden} hidden, {lanes} lanes, {result.history.epochs} epochs; "
         f"{share_right(result):.2%} right; {result.scoreboard.mismatches} mismatches in "
         f"{result.scoreboard.comparisons:,} comparisons; {result.cycles:,} cycles in "
-        f"{time.monotonic() - started[0]:.0f} s, and {time.process_time() - started[1]:.0f} s of CPU"
+        f"{time.monotonic() - started[0]:.0f} s, {time.process_time() - started[1]:.0f} s of CPU"
     )
     yield result.agrees and share_right(result) >= least
 
 
 def fpga(folder):
-    """The untrained learner is placed. Its accuracy is the golden model's, which lanes do not move."""
+    """The untrained learner is placed. The accuracy is the golden model's."""
     for device, (hidden, lanes, least) in ON_A_CHIP.items():
         result = on_mnist(folder, hidden, lanes, "model")
         placed = synth(result.circuit, device=device, zero_weights=True).summary()

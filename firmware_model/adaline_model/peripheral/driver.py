@@ -1,7 +1,7 @@
 """The Python driver. It has the operations of the C driver, and also takes whole sets."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -72,7 +72,8 @@ _Rows = TypeVar("_Rows", PatternSet, ClassRows)
 class Driver:
     """One peripheral, whose `geometry`, `capacity` and `elements` are read at once.
 
-    In a bank a label is a class, and weights and steps are those of the element last `select`ed.
+    With several elements a label is a class, and weights and steps are those of the element last
+    `select`ed. In a MADALINE the first `hidden` of them come before the classes.
 
     A bad argument raises `InputError` before anything is written.
     """
@@ -84,24 +85,28 @@ class Driver:
         identity, version = self._read(reg.ID, reg.VERSION)
         if identity != reg.IDENTITY:
             raise DeviceError(f"this is no ADALINE peripheral: its ID reads 0x{identity:08X}")
-        if version not in (reg.MAP_VERSION, reg.BANK_MAP_VERSION):
+        if not reg.MAP_VERSION <= version <= reg.MADALINE_MAP_VERSION:
             raise DeviceError(
                 f"the peripheral has register map {version}, and this driver is for maps "
-                f"{reg.MAP_VERSION} and {reg.BANK_MAP_VERSION}; build it again with this release"
+                f"{reg.MAP_VERSION} to {reg.MADALINE_MAP_VERSION}; build it again with this release"
             )
         sizes, widths, self.capacity = self._read(reg.SIZES, reg.WIDTHS, reg.CAPACITY)
         parts = reg.SIZES.unpack(sizes) | reg.WIDTHS.unpack(widths)
         flags = {name: bool(parts.pop(name)) for name in ("quadratic", "answers_by_sign")}
         given: dict[str, Any] = parts | flags
         self.geometry = Geometry(**given)
-        self.elements = self._read(reg.ELEMENTS)[0] if version == reg.BANK_MAP_VERSION else 1
+        self.elements = self._read(reg.ELEMENTS)[0] if version != reg.MAP_VERSION else 1
+        self.hidden = self._read(reg.HIDDEN)[0] if version == reg.MADALINE_MAP_VERSION else 0
         self._two_words = {r for r in reg.REGISTERS if reg.spans_two_words(r, self.geometry)}
+        if self.hidden:
+            self._two_words.add(reg.SUM)
 
     def reset(self) -> None:
         """Back to the power-on weights and settings, with no stored pattern and counters at 0."""
         self._command(Action.RESET)
 
     def configure(self, settings: Settings) -> None:
+        self._needs_settings()
         self.geometry.check_settings(settings)
         self.bus.transact(
             [
@@ -115,6 +120,7 @@ class Driver:
         )
 
     def settings(self) -> Settings:
+        self._needs_settings()
         rule, dead_zone, target, shift = self._read(reg.RULE, reg.DEAD_ZONE, reg.TARGET, reg.SHIFT)
         return Settings(rule=list(Rule)[rule], dead_zone=dead_zone, target=target, shift=shift)
 
@@ -166,10 +172,10 @@ class Driver:
         self._write_weights([(self._checked_index(index), value)])
 
     def read_weights(self) -> tuple[int, ...]:
-        return tuple(self._read_weights(range(self.geometry.weight_count)))
+        return tuple(self._read_weights(range(self._chosen().weight_count)))
 
     def write_weights(self, weights: Iterable[int]) -> None:
-        self._write_weights(enumerate(self.geometry.checked_weights(weights)))
+        self._write_weights(enumerate(self._chosen().checked_weights(weights)))
 
     def store(self, patterns: PatternSet | ClassRows) -> None:
         """Add rows to the pattern memory."""
@@ -203,9 +209,8 @@ class Driver:
 
     def wait(self) -> Status:
         """Poll until the run ends. A run that stops taking patterns raises `DeviceError`."""
-        timing = Timing(self.geometry)
         # A poll takes a clock at the very least, so this many outlast any one pattern.
-        patience = timing.cycles_per_update + timing.latency + timing.reset_cycles + 8
+        patience = longest_pattern(self.geometry, self.elements, self.hidden)
         seen, idle_polls = None, 0
         while idle_polls < patience:
             word, patterns = self._read(reg.STATUS, reg.PATTERNS)
@@ -263,7 +268,17 @@ class Driver:
         return Training(done, updates, converged=False)
 
     def _checked_index(self, index: int) -> int:
-        return whole_number("the weight's index", index, 0, self.geometry.terms)
+        return whole_number("the weight's index", index, 0, self._chosen().terms)
+
+    def _chosen(self) -> Geometry:
+        """That of the selected element."""
+        if self.hidden and self._read(reg.ELEMENT)[0] >= self.hidden:
+            return replace(self.geometry, inputs=self.hidden)
+        return self.geometry
+
+    def _needs_settings(self) -> None:
+        if self.hidden:
+            raise InputError("a MADALINE's settings are built in; export it again to change them")
 
     def _check_inputs(self, x: Signs) -> None:
         if x.shape[1] != self.geometry.inputs:
@@ -273,7 +288,9 @@ class Driver:
         if self.elements == 1:
             return [int(sign > 0) for sign in as_signs(labels, "the label", 1).tolist()]
         given = np.asarray(labels).tolist()
-        return [whole_number("a class", label, 0, self.elements - 1) for label in given]
+        return [
+            whole_number("a class", label, 0, self.elements - self.hidden - 1) for label in given
+        ]
 
     def _needs_bank(self, operation: str) -> None:
         if self.elements == 1:
@@ -339,6 +356,13 @@ class Driver:
 
     def _read(self, *registers: Register) -> list[int]:
         return list(self._decoded(self.bus.transact(self._reading(registers)), registers))
+
+
+def longest_pattern(geometry: Geometry, elements: int = 1, hidden: int = 0) -> int:
+    """No pattern takes more clocks than this, even just after a reset."""
+    timing = Timing(geometry)
+    each = timing.cycles_per_update + timing.latency + timing.reset_cycles + 8
+    return each if elements == 1 else 2 * elements * each + 7 * (elements - hidden) * hidden
 
 
 def pattern_words(x: Signs) -> list[list[int]]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,9 @@ from numpy.typing import NDArray
 from adaline_model import limits
 from adaline_model.golden import GoldenModel, Steps
 from adaline_model.networks.bank import Bank, BankModel
+from adaline_model.networks.madaline import Madaline, MadalineModel
 from adaline_model.parameters import Geometry, Rule, Settings, weight_range
-from adaline_model.patterns import Flags, Signs
+from adaline_model.patterns import Flags, Integers, Signs
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.registers import WORD_BITS, WORD_MASK, Action, Refusal, Register
@@ -26,18 +29,21 @@ class ModelPeripheral:
     `model` is the golden model inside; a reset replaces it.
     """
 
+    _hidden = 0
+
     def __init__(
         self,
         geometry: Geometry,
-        settings: Settings,
+        settings: Settings | None,
         weights: Iterable[int] | None = None,
         *,
         capacity: int,
     ) -> None:
-        geometry.check_settings(settings)
+        if settings:
+            geometry.check_settings(settings)
         self.geometry, self.capacity = geometry, capacity
         self._pace: Pace = Timing(geometry)
-        self._initial = settings, geometry.checked_weights(weights)
+        self._initial: tuple[Any, ...] = settings, geometry.checked_weights(weights)
         self._pattern = np.zeros(reg.words_for(geometry.inputs), "<u4")
         self._reset()
 
@@ -58,18 +64,20 @@ class ModelPeripheral:
         return all(self._values[register] for register in reg.INTERRUPTS)
 
     @property
-    def model(self) -> GoldenModel:
+    def model(self) -> Any:
         return self._elements[self._values[reg.ELEMENT]]
 
-    def _new_elements(self) -> list[GoldenModel]:
+    def _new_elements(self) -> list[Any]:
         return [GoldenModel(self.geometry, *self._initial)]
 
     def _reset(self) -> None:
         self._elements = self._new_elements()
-        self._mapped = set(reg.mapped(len(self._elements)))
+        self._mapped = set(reg.mapped(len(self._elements), self._hidden))
         self._latest = dict.fromkeys(_RESULT, np.zeros(len(self._elements), np.int64))
         self._values = dict.fromkeys(reg.REGISTERS, 0) | {reg.EPOCH_LIMIT: 1}
-        self._values |= reg.constants(self.geometry, self.capacity, len(self._elements))
+        self._values |= reg.constants(
+            self.geometry, self.capacity, len(self._elements), self._hidden
+        )
         self._stored: list[tuple[Signs, int]] = []
         self._epochs_left = 0
         self._converged = False
@@ -93,18 +101,17 @@ class ModelPeripheral:
         return register, word
 
     def _read(self, register: Register) -> int:
-        settings = self.model.settings
         match register:
             case reg.STATUS:
                 if self._epochs_left:
                     self._run_epoch()
                 return reg.STATUS.pack(busy=self._epochs_left > 0, converged=self._converged)
             case reg.RULE:
-                return settings.rule.code
+                return int(self.model.settings.rule.code)
             case reg.SHIFT | reg.DEAD_ZONE | reg.TARGET:
-                return int(getattr(settings, register.name.lower()))
+                return int(getattr(self.model.settings, register.name.lower()))
             case reg.WEIGHT:
-                return self.model.access(self._values[reg.WEIGHT_INDEX])
+                return int(self.model.access(self._values[reg.WEIGHT_INDEX]))
             case reg.SUM | reg.VERDICT | reg.DELTA:
                 return int(self._latest[register][self._values[reg.ELEMENT]])
             case reg.STORED:
@@ -121,34 +128,42 @@ class ModelPeripheral:
         """Returns whether the value is legal."""
         if register is reg.COMMAND:
             return self._command(value)
-        settings, geometry = self.model.settings, self.geometry
+        if register in reg.SETTINGS:
+            return self._set(register, value)
+        geometry, last = self.geometry, len(self._elements) - 1
         low, high = {
-            reg.RULE: (0, len(Rule) - 1),
-            reg.SHIFT: (0, limits.MAX_SHIFT),
-            reg.DEAD_ZONE: (0, settings.target - 1),
-            reg.TARGET: (settings.dead_zone + 1, 2**geometry.level_bits - 1),
             reg.EPOCH_LIMIT: (1, WORD_MASK),
-            reg.WEIGHT_INDEX: (0, geometry.terms),
+            reg.WEIGHT_INDEX: (0, max(geometry.terms, self._hidden)),
             reg.WEIGHT: weight_range(geometry.weight_bits),
             reg.UPPER: (0, WORD_MASK),
             **dict.fromkeys(reg.INTERRUPTS, (0, 1)),
-            **dict.fromkeys((reg.ELEMENT, reg.LABEL), (0, len(self._elements) - 1)),
+            reg.ELEMENT: (0, last),
+            reg.LABEL: (0, last - self._hidden),
         }[register]
         if not low <= value <= high:
             return False
         match register:
-            case reg.RULE | reg.SHIFT | reg.DEAD_ZONE | reg.TARGET:
-                change: dict[str, Any] = {
-                    register.name.lower(): list(Rule)[value] if register is reg.RULE else value
-                }
-                for element in self._elements:
-                    element.settings = replace(settings, **change)
             case reg.WEIGHT:
                 self.model.access(self._values[reg.WEIGHT_INDEX], value)
             case reg.INTERRUPT_PENDING:
                 self._values[register] &= ~value
             case _:
                 self._values[register] = value
+        return True
+
+    def _set(self, register: Register, value: int) -> bool:
+        settings = self.model.settings
+        low, high = {
+            reg.RULE: (0, len(Rule) - 1),
+            reg.SHIFT: (0, limits.MAX_SHIFT),
+            reg.DEAD_ZONE: (0, settings.target - 1),
+            reg.TARGET: (settings.dead_zone + 1, 2**self.geometry.level_bits - 1),
+        }[register]
+        if not low <= value <= high:
+            return False
+        change = {register.name.lower(): list(Rule)[value] if register is reg.RULE else value}
+        for element in self._elements:
+            element.settings = replace(settings, **change)
         return True
 
     def _command(self, word: int) -> bool:
@@ -160,8 +175,10 @@ class ModelPeripheral:
         x = 2 * bits[: self.geometry.inputs].astype(np.int8) - 1
         match parts["action"]:
             case Action.RECOGNISE | Action.TRAIN as action:
-                self._take(x[None], np.array([label], np.int16) if action == Action.TRAIN else None)
-                self._values[reg.CYCLES] += self._pace.beats + self._pace.latency
+                labels, pace = np.array([label], np.int16), self._pace
+                adapted = self._take(x[None], labels if action == Action.TRAIN else None).item()
+                waited = pace.answers_last * pace.penalty(adapted)
+                self._values[reg.CYCLES] += pace.beats + pace.latency + waited
             case Action.STORE if len(self._stored) < self.capacity:
                 self._stored.append((x, label))
             case Action.FORGET:
@@ -204,19 +221,23 @@ class ModelPeripheral:
         self._epochs_left = 0 if self._converged else self._epochs_left - 1
         self._values[reg.INTERRUPT_PENDING] = int(not self._epochs_left)
 
-    def _take(self, x: Signs, labels: NDArray[Any] | None) -> Flags:
-        """Train on patterns or recognise them, and count them. Returns which made an update."""
+    def _take(self, x: Signs, labels: NDArray[Any] | None) -> Integers:
+        """Train on patterns or recognise them, and count them. Returns the elements that each
+        adapted."""
         steps, unidentified = self._follow(x, labels)
         self._latest = dict(zip(_RESULT, (column[-1] for column in steps), strict=True))
-        updates: Flags = np.count_nonzero(steps.deltas, axis=1) > 0
+        updates = self._adapted(steps)
         for register, amount in {
             reg.PATTERNS: len(x),
-            reg.UPDATES: updates.sum(),
+            reg.UPDATES: np.count_nonzero(updates),
             reg.UNIDENTIFIED: unidentified.sum(),
             reg.CHECKSUM: (steps.sums & WORD_MASK).sum(),
         }.items():
             self._values[register] += int(amount)
         return updates
+
+    def _adapted(self, steps: Steps) -> Integers:
+        return np.count_nonzero(steps.deltas, axis=1)  # type: ignore[no-any-return]
 
 
 class ModelBankPeripheral(ModelPeripheral):
@@ -227,7 +248,7 @@ class ModelBankPeripheral(ModelPeripheral):
         super().__init__(bank.geometry, bank.settings, capacity=capacity)
         self._pace = bank.pace
 
-    def _new_elements(self) -> list[GoldenModel]:
+    def _new_elements(self) -> list[Any]:
         self._whole = BankModel(self._bank)
         return self._whole.elements
 
@@ -238,3 +259,29 @@ class ModelBankPeripheral(ModelPeripheral):
         steps = self._whole.follow(x, labels)
         self._values[reg.WINNER] = reg.WINNER.pack(winner=steps.winner[-1], tie=steps.tie[-1])
         return Steps(steps.sums, steps.verdicts, steps.deltas), steps.tie != 0
+
+
+class ModelMadalinePeripheral(ModelPeripheral):
+    """The same for a MADALINE, whose DELTA is the number of elements that adapted."""
+
+    def __init__(self, madaline: Madaline, *, capacity: int) -> None:
+        self._madaline, self._hidden = madaline, madaline.hidden
+        super().__init__(madaline.geometry, None, capacity=capacity)
+        self._pace = madaline.pace
+
+    def _new_elements(self) -> list[Any]:
+        self._whole = MadalineModel(self._madaline)
+        places = range(len(self._madaline.weights))
+        return [SimpleNamespace(access=partial(self._whole.access, element=n)) for n in places]
+
+    def _label(self, bit: int) -> int | None:
+        return None if bit else self._values[reg.LABEL]
+
+    def _follow(self, x: Signs, labels: NDArray[Any] | None) -> tuple[Steps, Flags]:
+        steps = self._whole.follow(x, labels)
+        self._values[reg.WINNER] = reg.WINNER.pack(winner=steps.winner[-1], tie=steps.tie[-1])
+        sums = np.pad(steps.sums, ((0, 0), (self._hidden, 0)))
+        return Steps(sums, 0 * sums, 0 * sums + steps.adapted[:, None]), steps.tie != 0
+
+    def _adapted(self, steps: Steps) -> Integers:
+        return steps.deltas[:, 0]

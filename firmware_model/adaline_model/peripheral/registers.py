@@ -16,6 +16,7 @@ IDENTITY = int.from_bytes(b"ADAL")
 MAP_VERSION = 1
 # A bank has more registers, so a driver that knows only elements must refuse it.
 BANK_MAP_VERSION = 2
+MADALINE_MAP_VERSION = 3
 
 
 class Action(IntEnum):
@@ -113,7 +114,8 @@ VERSION = Register(
     "VERSION",
     0x004,
     "R",
-    f"The version of this map: {MAP_VERSION}, or {BANK_MAP_VERSION} for a bank",
+    f"The version of this map: {MAP_VERSION}, or {BANK_MAP_VERSION} for a bank, or "
+    f"{MADALINE_MAP_VERSION} for a MADALINE",
 )
 SIZES = Register(
     "SIZES",
@@ -185,19 +187,31 @@ INTERRUPT_ENABLE = Register(
 INTERRUPT_PENDING = Register(
     "INTERRUPT_PENDING", 0x080, "RW", "1 from the end of a run until 1 is written or a run begins"
 )
-ELEMENTS = Register("ELEMENTS", 0x084, "R", "Bank only. Its elements, one for each class")
+ELEMENTS = Register("ELEMENTS", 0x084, "R", "Several classes only. One for each, after any HIDDEN")
 ELEMENT = Register(
-    "ELEMENT", 0x088, "RW", "Bank only. Chooses the element of WEIGHT, SUM, DELTA and VERDICT"
+    "ELEMENT",
+    0x088,
+    "RW",
+    "Several classes only. Chooses the element of WEIGHT, SUM, DELTA and VERDICT",
 )
 LABEL = Register(
-    "LABEL", 0x08C, "RW", "Bank only. The class for TRAIN and STORE; COMMAND's `label` must be 0"
+    "LABEL",
+    0x08C,
+    "RW",
+    "Several classes only. The class for TRAIN and STORE; COMMAND's `label` must be 0",
 )
 WINNER = Register(
     "WINNER",
     0x090,
     "R",
-    "Bank only. The first class with the latest pattern's largest sum, and whether others share it",
+    "Several classes only. The first with the latest largest sum, and whether others share it",
     {"winner": BitField(0, 16), "tie": BitField(16, 1)},
+)
+HIDDEN = Register(
+    "HIDDEN",
+    0x094,
+    "R",
+    "MADALINE only. Its hidden elements; a class has one weight more than this",
 )
 PATTERN = Register(
     "PATTERN",
@@ -209,11 +223,12 @@ PATTERN = Register(
 
 COUNTERS = (PATTERNS, UPDATES, UNIDENTIFIED, EPOCHS, CYCLES, CHECKSUM)
 INTERRUPTS = (INTERRUPT_ENABLE, INTERRUPT_PENDING)
+SETTINGS = (RULE, SHIFT, DEAD_ZONE, TARGET)
 OF_A_BANK = (ELEMENTS, ELEMENT, LABEL, WINNER)
 REGISTERS = (
     *(ID, VERSION, SIZES, WIDTHS, WEIGHT_COUNT, CAPACITY, STATUS, COMMAND),
-    *(RULE, SHIFT, DEAD_ZONE, TARGET, EPOCH_LIMIT, WEIGHT_INDEX, WEIGHT),
-    *(SUM, DELTA, VERDICT, STORED, *COUNTERS, UPPER, *INTERRUPTS, *OF_A_BANK, PATTERN),
+    *(*SETTINGS, EPOCH_LIMIT, WEIGHT_INDEX, WEIGHT),
+    *(SUM, DELTA, VERDICT, STORED, *COUNTERS, UPPER, *INTERRUPTS, *OF_A_BANK, HIDDEN, PATTERN),
 )
 
 _BY_ADDRESS = {
@@ -223,9 +238,10 @@ _BY_ADDRESS = {
 }
 
 
-def mapped(elements: int) -> tuple[Register, ...]:
-    """The registers of a peripheral with so many elements."""
-    return tuple(register for register in REGISTERS if elements > 1 or register not in OF_A_BANK)
+def mapped(elements: int, hidden: int = 0) -> tuple[Register, ...]:
+    """The registers of a peripheral with so many elements. A MADALINE's settings are built in."""
+    absent = (*OF_A_BANK * (elements == 1), *(SETTINGS if hidden else [HIDDEN]))
+    return tuple(register for register in REGISTERS if register not in absent)
 
 
 def locate(address: int) -> tuple[Register, int] | None:
@@ -247,16 +263,20 @@ def spans_two_words(register: Register, geometry: Geometry) -> bool:
     return bits[register.name] > WORD_BITS
 
 
-def constants(geometry: Geometry, capacity: int, elements: int) -> dict[Register, int]:
+def constants(
+    geometry: Geometry, capacity: int, elements: int, hidden: int = 0
+) -> dict[Register, int]:
     """The registers that say what a peripheral is."""
+    of_several = MADALINE_MAP_VERSION if hidden else BANK_MAP_VERSION
     return {
         ID: IDENTITY,
-        VERSION: BANK_MAP_VERSION if elements > 1 else MAP_VERSION,
+        VERSION: of_several if elements > 1 else MAP_VERSION,
         SIZES: SIZES.pack(**{name: getattr(geometry, name) for name in SIZES.fields}),
         WIDTHS: WIDTHS.pack(**{name: getattr(geometry, name) for name in WIDTHS.fields}),
         WEIGHT_COUNT: geometry.weight_count,
         CAPACITY: capacity,
         ELEMENTS: elements,
+        HIDDEN: hidden,
     }
 
 

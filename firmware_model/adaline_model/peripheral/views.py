@@ -69,6 +69,7 @@ def _header_lines() -> Iterator[str]:
     yield _define("identity", f"0x{reg.IDENTITY:08X}")
     yield _define("map_version", str(reg.MAP_VERSION))
     yield _define("bank_map_version", str(reg.BANK_MAP_VERSION))
+    yield _define("madaline_map_version", str(reg.MADALINE_MAP_VERSION))
     yield _define("max_shift", str(limits.MAX_SHIFT))
     yield _define("rules", str(len(Rule)))
     yield from (_define(f"rule_{rule}", str(rule.code)) for rule in Rule)

@@ -34,7 +34,7 @@ class MadalineCore(wiring.Component):
         self.madaline, self._learns, self._probes = madaline, learns, probes
         geometry, hidden, elements = madaline.geometry, madaline.hidden, len(madaline.weights)
         beat: dict[str, object] = {"x": geometry.beat_bits, "last": 1}
-        result = {**contest_fields(madaline.classes, madaline.output.sum_bits), "misframed": 1}
+        result = contest_fields(madaline.classes, madaline.output.sum_bits)
         accesses = {}
         if learns:
             beat |= {"label": tree_levels(madaline.classes), "train": 1}
@@ -45,7 +45,7 @@ class MadalineCore(wiring.Component):
             shapes = {"sums": signed(geometry.sum_bits), "verdicts": VERDICT, "steps": VERDICT}
             arrays = {f"hidden_{n}": data.ArrayLayout(shape, hidden) for n, shape in shapes.items()}
             result = arrays | result
-        super().__init__(stream_ports(beat, result) | accesses)
+        super().__init__(stream_ports(beat, result | {"misframed": 1}) | accesses)
 
     def elaborate(self, platform: object) -> Module:
         m, madaline, result = Module(), self.madaline, self.o.payload

@@ -25,24 +25,28 @@ class Peripheral(wiring.Component):
     patterns. `request.ready`, all of `response` and the interrupt `irq` come from registers.
 
     A `core` of several elements may take the place of the one that `weights` make. It has the
-    streams of a `CoreBank` whose beats bring their settings.
+    streams of a `CoreBank` whose beats bring their settings; or with `hidden` elements and no
+    `settings`, those of a `MadalineCore`.
     """
 
     def __init__(
         self,
         geometry: Geometry,
-        settings: Settings,
+        settings: Settings | None,
         weights: Iterable[int] | None = None,
         *,
         capacity: int,
         core: wiring.Component | None = None,
+        hidden: int = 0,
     ) -> None:
-        geometry.check_settings(settings)
-        self.geometry, self.settings = geometry, settings
+        if settings:
+            geometry.check_settings(settings)
+        self.geometry, self.settings, self.hidden = geometry, settings, hidden
         self.capacity = whole_number("--capacity", capacity, 1, limits.MAX_PATTERNS)
         limits.check_size(self.capacity, geometry.inputs)
         self._core = core or Core(geometry, weights=weights)
-        self.elements = len(of_each(self._core.o.payload, "sum"))
+        self.elements = hidden + len(of_each(self._core.o.payload, "sum"))
+        self.mapped = reg.mapped(self.elements, hidden)
         super().__init__({**target_members(), "irq": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
@@ -60,7 +64,7 @@ class Peripheral(wiring.Component):
         with m.If(~occupied):
             m.d.sync += [held.eq(self.request.payload), occupied.eq(self.request.valid)]
 
-        mapped = reg.mapped(self.elements)
+        mapped = self.mapped
         at = {register: self._decode(m, register, held.address) for register in mapped}
         state = self._state()
         written = {
@@ -102,10 +106,7 @@ class Peripheral(wiring.Component):
             acting & at[reg.WEIGHT] | core.access.valid & ~core.access.ready
         )
         m.d.comb += [
-            trainer.settings.rule.eq(state[reg.RULE]),
-            trainer.settings.dead_zone.eq(state[reg.DEAD_ZONE]),
-            trainer.settings.target.eq(state[reg.TARGET]),
-            trainer.settings.shift.eq(state[reg.SHIFT]),
+            *(trainer.settings[r.name.lower()].eq(state[r]) for r in reg.SETTINGS if r in state),
             trainer.sequencer.limit.eq(state[reg.EPOCH_LIMIT]),
             trainer.sequencer.acknowledge.eq(writes(reg.INTERRUPT_PENDING) & held.data[0]),
             self.irq.eq(trainer.sequencer.ended & state[reg.INTERRUPT_ENABLE]),
@@ -158,22 +159,30 @@ class Peripheral(wiring.Component):
     def _state(self) -> dict[Register, Signal]:
         """The registers that keep what is written."""
         geometry, settings = self.geometry, self.settings
-        kept = {
-            reg.UPPER: (WORD_BITS, 0),
-            reg.RULE: (range(len(Rule)), settings.rule.code),
-            reg.SHIFT: (range(limits.MAX_SHIFT + 1), settings.shift),
-            reg.DEAD_ZONE: (geometry.level_bits, settings.dead_zone),
-            reg.TARGET: (geometry.level_bits, settings.target),
+        kept: dict[Register, tuple[int | range, int]] = {reg.UPPER: (WORD_BITS, 0)}
+        if settings:
+            kept |= {
+                reg.RULE: (range(len(Rule)), settings.rule.code),
+                reg.SHIFT: (range(limits.MAX_SHIFT + 1), settings.shift),
+                reg.DEAD_ZONE: (geometry.level_bits, settings.dead_zone),
+                reg.TARGET: (geometry.level_bits, settings.target),
+            }
+        kept |= {
             reg.EPOCH_LIMIT: (WORD_BITS, 1),
-            reg.WEIGHT_INDEX: (geometry.index_bits, 0),
+            reg.WEIGHT_INDEX: (len(self._core.access.payload.index), 0),
             reg.INTERRUPT_ENABLE: (1, 0),
         }
-        if self.elements > 1:
-            kept |= dict.fromkeys((reg.ELEMENT, reg.LABEL), (range(self.elements), 0))
+        kept |= {register: (range(count), 0) for register, count in self._choosers.items()}
         return {
             register: Signal(shape, init=initial, name=register.name.lower())
             for register, (shape, initial) in kept.items()
         }
+
+    @property
+    def _choosers(self) -> dict[Register, int]:
+        """The registers that name an element or a class, and how many there are."""
+        counts = {reg.ELEMENT: self.elements, reg.LABEL: self.elements - self.hidden}
+        return counts if self.elements > 1 else {}
 
     def _written(self, register: Register, word: Value, upper: Value) -> Value:
         if reg.spans_two_words(register, self.geometry):
@@ -187,30 +196,37 @@ class Peripheral(wiring.Component):
         action: Value,
         stored: Value,
     ) -> dict[Register, Value]:
-        geometry, levels = self.geometry, self.geometry.level_bits
-        dead_zone, target = written[reg.DEAD_ZONE], written[reg.TARGET]
+        geometry = self.geometry
         signs = written[reg.WEIGHT][geometry.weight_bits - 1 :]
         spare = reg.WORD_MASK - sum(part.mask for part in reg.COMMAND.fields.values())
         spare |= reg.COMMAND.fields["label"].mask * (reg.LABEL in state)
-        classes = [register for register in (reg.ELEMENT, reg.LABEL) if register in state]
         return {
-            **{register: _at_most(written[register], self.elements - 1) for register in classes},
+            **{each: _at_most(written[each], count - 1) for each, count in self._choosers.items()},
             reg.COMMAND: ((written[reg.COMMAND] & spare) == 0)
             & action.matches(*Action)
             & ((action != Action.STORE) | (stored != self.capacity))
             & ((action != Action.RUN) | (stored != 0)),
-            reg.RULE: _at_most(written[reg.RULE], len(Rule) - 1),
-            reg.SHIFT: _at_most(written[reg.SHIFT], limits.MAX_SHIFT),
-            reg.DEAD_ZONE: _fits(dead_zone, levels) & (dead_zone[:levels] < state[reg.TARGET]),
-            reg.TARGET: _fits(target, levels) & (target[:levels] > state[reg.DEAD_ZONE]),
+            **(self._legal_settings(written, state) if self.settings else {}),
             reg.EPOCH_LIMIT: written[reg.EPOCH_LIMIT].any(),
-            reg.WEIGHT_INDEX: _at_most(written[reg.WEIGHT_INDEX], geometry.terms),
+            reg.WEIGHT_INDEX: _at_most(written[reg.WEIGHT_INDEX], max(geometry.terms, self.hidden)),
             reg.WEIGHT: signs.all() | ~signs.any(),
             **{register: _fits(written[register], 1) for register in reg.INTERRUPTS},
         }
 
+    def _legal_settings(
+        self, written: Mapping[Register, Value], state: Mapping[Register, Signal]
+    ) -> dict[Register, Value]:
+        levels = self.geometry.level_bits
+        dead_zone, target = written[reg.DEAD_ZONE], written[reg.TARGET]
+        return {
+            reg.RULE: _at_most(written[reg.RULE], len(Rule) - 1),
+            reg.SHIFT: _at_most(written[reg.SHIFT], limits.MAX_SHIFT),
+            reg.DEAD_ZONE: _fits(dead_zone, levels) & (dead_zone[:levels] < state[reg.TARGET]),
+            reg.TARGET: _fits(target, levels) & (target[:levels] > state[reg.DEAD_ZONE]),
+        }
+
     def _readable(self, trainer: Trainer, element: Value | None) -> dict[Register, Value]:
-        constants = reg.constants(self.geometry, self.capacity, self.elements)
+        constants = reg.constants(self.geometry, self.capacity, self.elements, self.hidden)
         values = {
             **{register: Const(value) for register, value in constants.items()},
             **trainer.counters,
@@ -221,7 +237,8 @@ class Peripheral(wiring.Component):
         }
         for register in (reg.SUM, reg.DELTA, reg.VERDICT):
             each = of_each(trainer.latest, register.name.lower())
-            values[register] = each[0] if element is None else Array(each)[element]
+            several = Array([Const(0)] * self.hidden + each)
+            values[register] = several[element] if len(each) > 1 else each[0]
         if element is not None:
             values[reg.WINNER] = _packed(reg.WINNER, trainer.latest)
         return values

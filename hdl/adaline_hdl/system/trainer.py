@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Cat, Elaboratable, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Elaboratable, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 
 from adaline_hdl.ports import settings_layout
@@ -15,8 +15,16 @@ from adaline_model.peripheral.registers import Action
 
 
 def of_each(result: data.View, field: str) -> list[Value]:
-    """The `sum`, `verdict` or `delta` of each element in a result."""
-    return [result[field]] if field in result.shape().members else list(result[f"{field}s"])
+    """The `sum`, `verdict` or `delta` of each element in a result, or one that stands for all.
+
+    A MADALINE gives only the sums of its classes, and for δ how many elements adapted.
+    """
+    members = result.shape().members
+    if f"{field}s" in members:
+        return list(result[f"{field}s"])
+    if "adapted" in members:
+        return [result.adapted if field == "delta" else Const(0)]
+    return [result[field]]
 
 
 def _total(values: Sequence[Value]) -> Value:
@@ -70,7 +78,6 @@ class Trainer(Elaboratable):
             beat.last.eq(Mux(busy, memory.o.payload.last, buffer.o.payload.last)),
             beat.label.eq(Mux(busy, memory.o_label, self.label)),
             beat.train.eq(busy | (self.action == Action.TRAIN)),
-            beat.settings.eq(self.settings),
             core.o.ready.eq(1),
             updated.eq(Cat(of_each(core.o.payload, "delta")).any()),
             sequencer.start.eq(self._does(Action.RUN)),
@@ -85,6 +92,8 @@ class Trainer(Elaboratable):
                 | core.o.valid & ~busy
             ),
         ]
+        if "settings" in beat.shape().members:
+            m.d.comb += beat.settings.eq(self.settings)
         with m.If(core.o.valid):
             m.d.sync += self.latest.eq(core.o.payload)
         self._count(m, updated)

@@ -1,6 +1,6 @@
 """The peripheral as files: Verilog with a bus port, a datasheet, the C header and the driver."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +13,7 @@ from adaline_hdl.export.verilog import to_verilog
 from adaline_hdl.system.bus_ports import Axi4LitePeripheral, WishbonePeripheral
 from adaline_model.errors import InputError
 from adaline_model.peripheral import views
-from adaline_model.peripheral.registers import WORD_BITS, mapped
+from adaline_model.peripheral.registers import RULE, WORD_BITS, Register
 from adaline_sim.circuits.base import Circuit
 
 DEFAULT_CAPACITY = 256
@@ -51,19 +51,24 @@ class BusBundle:
         port = (
             partial(Axi4LitePeripheral, reset_low=True) if self.reset_low else _BUSES[self.bus][0]
         )
-        component = port(self.circuit.peripheral(capacity))
+        component = port(peripheral := self.circuit.peripheral(capacity))
         figures = self.circuit.figures()
         figures["Pattern memory"] = f"{capacity} patterns"
+        datasheet = self._datasheet(name, component, figures, peripheral.mapped)
         return {
             f"{name}.v": to_verilog(component, name, header=header(name, self.title, figures)),
-            f"{name}.md": "\n\n".join(self._datasheet(name, component, figures)) + "\n",
+            f"{name}.md": "\n\n".join(datasheet) + "\n",
             f"{name}.core": fusesoc_core(name, self.title, has_bench=False),
             **views.c_files(),
             **self.circuit.host_files(name),
         }
 
     def _datasheet(
-        self, name: str, component: wiring.Component, figures: dict[str, object]
+        self,
+        name: str,
+        component: wiring.Component,
+        figures: dict[str, object],
+        mapped: Sequence[Register],
     ) -> Iterator[str]:
         ports = [
             (f"`{'_'.join(path)}`", member.flow.name.lower(), len(Value.cast(signal)))
@@ -72,7 +77,8 @@ class BusBundle:
         yield f"# `{name}`"
         yield self.title
         yield markdown.table(("Parameter", "Value"), figures.items())
-        yield "The rule, levels and shift are the values after reset; registers change them."
+        if RULE in mapped:
+            yield "The rule, levels and shift are the values after reset; registers change them."
         yield "## Ports"
         reset, level = ("aresetn", "low") if self.reset_low else ("rst", "high")
         yield (
@@ -83,7 +89,7 @@ class BusBundle:
         yield markdown.table(("Port", "Direction", "Width"), [*clocking, *ports])
         yield "## Registers"
         yield f"`{views.HEADER}` defines these, and `{views.DRIVER_SOURCES[0]}` is the driver."
-        yield views.register_table(mapped(len(self.circuit.weight_rows)))
+        yield views.register_table(mapped)
         yield views.action_table()
         yield f"A refused access gets {_BUSES[self.bus][2]} and changes nothing. The causes:"
         yield views.refusal_table()

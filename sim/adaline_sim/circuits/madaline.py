@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adaline_hdl.networks.madaline import MadalineCore
+from adaline_hdl.system.peripheral import Peripheral
 from adaline_model.networks import madaline_sizing
 from adaline_model.networks.madaline import Madaline, MadalineModel
 from adaline_model.parameters import Choices, Settings, weight_range
@@ -25,6 +26,11 @@ from adaline_sim.circuits.base import Answers, Circuit, WeightMap, Weights
 from adaline_sim.circuits.element import sign_beats
 from adaline_sim.circuits.mixed_traffic import mixed_traffic
 from adaline_sim.traffic import Columns, Lesson, Operation, Pattern
+
+_ON_A_BUS = (
+    "ELEMENT counts the hidden elements first, and then the classes. SUM is a class's, or 0 for a "
+    "hidden element. DELTA is the number of elements that adapted, and VERDICT is 0."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,10 +123,10 @@ class _TwoLayers(Circuit):
         }
 
     def sections(self) -> dict[str, str]:
-        return {"Operation": "\n\n".join(self._operation()), **super().sections()}
+        order = element_sheet.input_order(self.madaline.geometry)
+        return {"Operation": "\n\n".join([order, *self._operation()]), **super().sections()}
 
     def _operation(self) -> Iterator[str]:
-        yield element_sheet.input_order(self.madaline.geometry)
         yield (
             "Each hidden element has a sum S, and a verdict V that is +1 if S > d, −1 if S < −d "
             "and otherwise 0. A class's sum is its w₀ plus a weight times each V."
@@ -201,6 +207,13 @@ class MadalineCircuit(_TwoLayers):
 
     def constant(self) -> Circuit:
         return ConstantMadalineCircuit(self.madaline)
+
+    def peripheral(self, capacity: int) -> Peripheral:
+        geometry, hidden = self.madaline.geometry, self.madaline.hidden
+        return Peripheral(geometry, None, capacity=capacity, core=self.gates(), hidden=hidden)
+
+    def host_sections(self) -> dict[str, str]:
+        return {"Operation": "\n\n".join([_ON_A_BUS, *self._operation()])}
 
     @property
     def title(self) -> str:

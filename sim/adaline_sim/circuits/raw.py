@@ -242,7 +242,8 @@ class RawCircuit(Circuit):
         }
 
     def host_sections(self) -> dict[str, str]:
-        return {"Columns": raw_sheet.columns_section(self.fields, self.encoding)}
+        columns = raw_sheet.columns_section(self.fields, self.encoding)
+        return {**self.inner.host_sections(), "Columns": columns}
 
     def host_files(self, name: str) -> dict[str, str]:
         return {name + c_header.SUFFIX: c_header.c_header(name, self.fields, self.encoding)}

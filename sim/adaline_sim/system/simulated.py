@@ -15,11 +15,10 @@ from adaline_hdl.system.bridge import SerialPeripheral
 from adaline_hdl.system.peripheral import Peripheral
 from adaline_hdl.system.uart import UartReceiver, UartTransmitter
 from adaline_model.limits import whole_number
-from adaline_model.parameters import Geometry
 from adaline_model.peripheral.bus import BusAccess, DeviceError, Refused
+from adaline_model.peripheral.driver import longest_pattern
 from adaline_model.peripheral.framing import ACCESS_BYTES, BITS_A_BYTE, FLAG, LONGEST_FRAME
 from adaline_model.peripheral.registers import ADDRESS_BITS, WORD_MASK, Refusal
-from adaline_model.timing import Timing
 from adaline_sim.engines.choice import open_engine
 from adaline_sim.engines.engine import Engine
 from adaline_sim.engines.transactions import Exchange
@@ -29,11 +28,11 @@ from adaline_sim.progress import Progress, silent
 _SERIAL_CYCLES = 10**6
 
 
-def longest_access(geometry: Geometry) -> int:
+def longest_access(peripheral: Peripheral) -> int:
     """No access takes more clocks than this."""
-    timing = Timing(geometry)
+    geometry = peripheral.geometry
     gearbox = geometry.beats * geometry.beat_bits
-    return gearbox + timing.cycles_per_update + timing.latency + timing.reset_cycles + 16
+    return gearbox + longest_pattern(geometry, peripheral.elements, peripheral.hidden) + 8
 
 
 class _Streams(wiring.Component):
@@ -59,9 +58,9 @@ class _Streams(wiring.Component):
 class SimulatedBus:
     """A `Bus` onto a `Peripheral`. `irq` is its interrupt, as it was at the latest response."""
 
-    def __init__(self, engine: Engine, geometry: Geometry) -> None:
+    def __init__(self, engine: Engine, peripheral: Peripheral) -> None:
         self.engine, self.irq = engine, False
-        self._patience = longest_access(geometry)
+        self._patience = longest_access(peripheral)
 
     def transact(self, accesses: Sequence[BusAccess]) -> list[int]:
         request, response = self.engine.ports["request"], self.engine.ports["response"]
@@ -136,7 +135,7 @@ class SimulatedLine:
     def __init__(self, engine: Engine, board: SerialPeripheral) -> None:
         self.engine = engine
         self._byte_cycles = BITS_A_BYTE * board.divisor
-        work = ACCESS_BYTES // 2 * longest_access(board.peripheral.geometry)
+        work = ACCESS_BYTES // 2 * longest_access(board.peripheral)
         self._silence = work + 4 * self._byte_cycles
 
     def send(self, data: bytes) -> None:
@@ -169,7 +168,7 @@ def simulated_bus(
 ) -> Iterator[SimulatedBus]:
     """`engine` and `cycles` are as for `open_engine`."""
     with open_engine(_Streams(peripheral), engine, cycles=cycles) as running:
-        yield SimulatedBus(running, peripheral.geometry)
+        yield SimulatedBus(running, peripheral)
 
 
 @contextmanager

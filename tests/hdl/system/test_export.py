@@ -25,7 +25,7 @@ def test_a_saved_bank_goes_on_a_bus_and_a_network_does_not(tmp_path):
     bank = CASES / "version-1" / "bank.json"
     adaline("export", bank, "--bus", "axi4-lite", "--out", tmp_path)
     sheet = (tmp_path / "adaline.md").read_text(encoding="utf-8")
-    assert views.register_table() in sheet
+    assert views.register_table(mapped(2)) in sheet
     assert f"| 2 | {Bank.load(bank).encoding.class_names[2]} |" in sheet
     lint(tmp_path, "adaline")
     refused = adaline("export", "xor", "--bus", "wishbone", "--out", tmp_path, status=2)

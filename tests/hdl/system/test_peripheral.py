@@ -12,10 +12,15 @@ from adaline_model.patterns import PatternSet
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.bus import BusAccess
 from adaline_model.peripheral.driver import ClassRows, Driver
-from adaline_model.peripheral.model import ModelBankPeripheral, ModelPeripheral
+from adaline_model.peripheral.model import (
+    ModelBankPeripheral,
+    ModelMadalinePeripheral,
+    ModelPeripheral,
+)
 from adaline_model.peripheral.registers import Action, Refusal
 from adaline_model.timing import Timing
 from adaline_sim.circuits.bank import BankCircuit
+from adaline_sim.circuits.madaline import MadalineCircuit
 from adaline_sim.system.simulated import simulated_bus
 from tests.model.peripheral.exercises import (
     GATED,
@@ -26,6 +31,7 @@ from tests.model.peripheral.exercises import (
     snapshot,
 )
 from tests.sim.benches.banks import bank_of
+from tests.sim.networks.test_madaline import small
 
 XOR = PatternSet.of_function(2, 0b0110)
 TINY = Geometry(inputs=2, weight_bits=5)
@@ -90,6 +96,16 @@ def test_a_bank_answers_random_traffic_as_its_model_does(classes, shape, count):
     bank = bank_of(classes, **shape)
     with simulated_bus(BankCircuit(bank).peripheral(5), cycles=20 * count) as bus:
         seen = compare_traffic(bus, ModelBankPeripheral(bank, capacity=5), count, count)
+    assert seen[Refusal.ILLEGAL] and seen[Refusal.UNMAPPED]
+
+
+@pytest.mark.parametrize(
+    ("shape", "count"), [((3, 2, 3), 300), pytest.param((5, 9, 2), 20_000, marks=pytest.mark.long)]
+)
+def test_so_does_a_madaline(shape, count):
+    madaline = small(*shape, lanes=2)
+    with simulated_bus(MadalineCircuit(madaline).peripheral(5), cycles=40 * count) as bus:
+        seen = compare_traffic(bus, ModelMadalinePeripheral(madaline, capacity=5), count, count)
     assert seen[Refusal.ILLEGAL] and seen[Refusal.UNMAPPED]
 
 

@@ -38,7 +38,7 @@ def outcome(bus, access):
 def snapshot(bus):
     """Everything that can be read of an idle peripheral."""
     driver = Driver(bus)
-    readable = [r for r in reg.mapped(driver.elements) if "R" in r.access]
+    readable = [r for r in reg.mapped(driver.elements, driver.hidden) if "R" in r.access]
     words = bus.transact(
         [BusAccess(a) for r in readable for a in (r.address, r.high)[: 1 + r.wide]]
     )

@@ -148,6 +148,8 @@ def test_saving_resuming_reporting_and_exporting(tmp_path):
     for build in ("--constant", "--zero-weights", "--stages=1"):
         adaline("export", saved, build, "--out", tmp_path / build[2:])
         assert icarus(tmp_path / build[2:], "adaline.v", "adaline_tb.v").returncode == 0
+    adaline("export", saved, "--bus", "wishbone", "--out", tmp_path / "bus")
+    lint(tmp_path / "bus", "adaline")
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -19,9 +19,11 @@ from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.driver import Counters, Driver, pattern_words
 from adaline_model.peripheral.model import ModelPeripheral
 from adaline_sim.circuits.bank import BankCircuit
+from adaline_sim.circuits.madaline import MadalineCircuit
 from adaline_sim.system.simulated import simulated_bus
 from tests.model.peripheral.exercises import GATED, LMS, separable_set, snapshot
 from tests.sim.benches.banks import bank_of
+from tests.sim.networks.test_madaline import small
 
 STRICT = ("-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror")
 Error = IntEnum("Error", "OK BUS IDENTITY ARGUMENT BUSY FULL EMPTY TIMEOUT", start=0)
@@ -40,6 +42,7 @@ Device = structure(
     quadratic=c_bool,
     answers_by_sign=c_bool,
     elements=c_uint32,
+    hidden=c_uint32,
 )
 CSettings = structure(rule=c_uint32, shift=c_uint32, dead_zone=c_uint64, target=c_uint64)
 Result = structure(sum=c_int64, delta=c_int64, verdict=c_int32)
@@ -173,6 +176,25 @@ def test_it_trains_a_bank_to_the_golden_weights(library):
             assert as_step(driver.get("latest", Result)) == model.step(x[0])
 
 
+def test_it_trains_both_layers_of_a_madaline(library):
+    circuit, x = MadalineCircuit(small(3, 2, 3)), separable_set(3, 4).x
+    golden, classes = circuit.model(), np.array([2, 0, 1, 2])
+    with simulated_bus(circuit.peripheral(4), "python") as bus:
+        driver, steps = CDriver(library, bus), golden.follow(x, classes)
+        assert (driver.device.elements, driver.device.hidden) == (5, 2)
+        bad = driver.train(words(x[0]), 3, None), driver.configure(in_c(GATED))
+        assert set(bad) == {Error.ARGUMENT}
+        for row, label in enumerate(classes.tolist()):
+            assert driver.select(2 + label) is Error.OK
+            result = driver.get("train", Result, words(x[row]), label)
+            assert (result.sum, result.delta) == (steps.sums[row, label], steps.adapted[row])
+        assert golden.weights != circuit.weights
+        for element, weights in enumerate(golden.weights):
+            assert driver.select(element) is Error.OK
+            assert tuple(driver.get("read_weights", c_int64 * len(weights))) == weights
+            assert driver.write_weight(len(weights), c_int64(0)) is Error.ARGUMENT
+
+
 @pytest.mark.parametrize("bits", [2, 29, 30, 31, 32, 33, 48])
 def test_it_takes_the_whole_range_and_rejects_the_rest_before_writing(library, bits):
     geometry = Geometry(inputs=2, weight_bits=bits)
@@ -232,7 +254,7 @@ def test_it_reports_a_failing_bus_and_other_hardware(library):
 
     assert CDriver(library, Failing()).opened is Error.BUS
     memory = (c_uint32 * 8)()
-    for identity, version, error in [(0, 1, 2), (reg.IDENTITY, 3, 2), (reg.IDENTITY, 1, 0)]:
+    for identity, version, error in [(0, 1, 2), (reg.IDENTITY, 4, 2), (reg.IDENTITY, 1, 0)]:
         memory[:2] = identity, version
         assert library.adaline_open_mapped(byref(Device()), memory) == error
 

@@ -63,6 +63,18 @@ static adaline_error idle(const adaline *device)
     return state.busy ? ADALINE_ERROR_BUSY : ADALINE_OK;
 }
 
+/* Of the element that is selected. */
+static adaline_error count_weights(const adaline *device, uint32_t *count)
+{
+    uint32_t element = 0;
+    if (device->hidden)
+        TRY(get(device, ADALINE_ELEMENT, &element));
+    *count = device->weight_count;
+    if (device->hidden && element >= device->hidden)
+        *count = device->hidden + 1u;
+    return ADALINE_OK;
+}
+
 static adaline_error command(const adaline *device, uint32_t action)
 {
     return put(device, ADALINE_COMMAND, action << ADALINE_COMMAND_ACTION_POSITION);
@@ -73,7 +85,7 @@ static adaline_error present(const adaline *device, uint32_t action, const uint3
 {
     uint32_t word;
     bool bank = device->elements > 1u;
-    if (bank ? (uint32_t)label >= device->elements : label != 1 && label != -1)
+    if (bank ? (uint32_t)label >= device->elements - device->hidden : label != 1 && label != -1)
         return ADALINE_ERROR_ARGUMENT;
     TRY(idle(device));
     for (word = 0; word < ADALINE_WORDS(device->inputs); word++)
@@ -111,7 +123,10 @@ adaline_error adaline_open(adaline *device, adaline_reader *read, adaline_writer
         return ADALINE_ERROR_IDENTITY;
     TRY(get(device, ADALINE_VERSION, &word));
     device->elements = 1;
-    if (word == ADALINE_BANK_MAP_VERSION)
+    device->hidden = 0;
+    if (word == ADALINE_MADALINE_MAP_VERSION)
+        TRY(get(device, ADALINE_HIDDEN, &device->hidden));
+    if (word == ADALINE_BANK_MAP_VERSION || device->hidden)
         TRY(get(device, ADALINE_ELEMENTS, &device->elements));
     else if (word != ADALINE_MAP_VERSION)
         return ADALINE_ERROR_IDENTITY;
@@ -141,7 +156,7 @@ adaline_error adaline_configure(const adaline *device, const adaline_settings *s
 {
     uint32_t bits = device->level_bits;
     if (settings->rule >= ADALINE_RULES || settings->shift > ADALINE_MAX_SHIFT ||
-        settings->dead_zone >= settings->target || !fits(settings->target, bits))
+        settings->dead_zone >= settings->target || !fits(settings->target, bits) || device->hidden)
         return ADALINE_ERROR_ARGUMENT;
     TRY(idle(device));
     TRY(put(device, ADALINE_RULE, settings->rule));
@@ -154,6 +169,8 @@ adaline_error adaline_configure(const adaline *device, const adaline_settings *s
 
 adaline_error adaline_read_settings(const adaline *device, adaline_settings *settings)
 {
+    if (device->hidden)
+        return ADALINE_ERROR_ARGUMENT;
     TRY(get(device, ADALINE_RULE, &settings->rule));
     TRY(get(device, ADALINE_SHIFT, &settings->shift));
     TRY(get_wide(device, ADALINE_DEAD_ZONE, &settings->dead_zone));
@@ -203,7 +220,9 @@ adaline_error adaline_winner(const adaline *device, uint32_t *winner, bool *tie)
 
 adaline_error adaline_read_weight(const adaline *device, uint32_t index, int64_t *weight)
 {
-    if (index >= device->weight_count)
+    uint32_t count;
+    TRY(count_weights(device, &count));
+    if (index >= count)
         return ADALINE_ERROR_ARGUMENT;
     TRY(idle(device));
     TRY(put(device, ADALINE_WEIGHT_INDEX, index));
@@ -212,7 +231,9 @@ adaline_error adaline_read_weight(const adaline *device, uint32_t index, int64_t
 
 adaline_error adaline_write_weight(const adaline *device, uint32_t index, int64_t weight)
 {
-    if (index >= device->weight_count || !weight_fits(device, weight))
+    uint32_t count;
+    TRY(count_weights(device, &count));
+    if (index >= count || !weight_fits(device, weight))
         return ADALINE_ERROR_ARGUMENT;
     TRY(idle(device));
     TRY(put(device, ADALINE_WEIGHT_INDEX, index));
@@ -221,19 +242,21 @@ adaline_error adaline_write_weight(const adaline *device, uint32_t index, int64_
 
 adaline_error adaline_read_weights(const adaline *device, int64_t *weights)
 {
-    uint32_t index;
-    for (index = 0; index < device->weight_count; index++)
+    uint32_t index, count;
+    TRY(count_weights(device, &count));
+    for (index = 0; index < count; index++)
         TRY(adaline_read_weight(device, index, &weights[index]));
     return ADALINE_OK;
 }
 
 adaline_error adaline_write_weights(const adaline *device, const int64_t *weights)
 {
-    uint32_t index;
-    for (index = 0; index < device->weight_count; index++)
+    uint32_t index, count;
+    TRY(count_weights(device, &count));
+    for (index = 0; index < count; index++)
         if (!weight_fits(device, weights[index]))
             return ADALINE_ERROR_ARGUMENT;
-    for (index = 0; index < device->weight_count; index++)
+    for (index = 0; index < count; index++)
         TRY(adaline_write_weight(device, index, weights[index]));
     return ADALINE_OK;
 }

@@ -43,7 +43,8 @@ typedef struct {
     uint32_t inputs, weight_count, weight_bits, level_bits, lanes, capacity;
     bool quadratic;
     bool answers_by_sign; /* adaline_recognise gives the sum's sign, whatever the dead zone */
-    uint32_t elements;    /* 1, or the classes of a bank */
+    uint32_t elements;    /* 1, or one for each class after any that are hidden */
+    uint32_t hidden;      /* of a MADALINE, whose classes have `hidden` + 1 weights each */
 } adaline;
 
 typedef struct {
@@ -79,7 +80,7 @@ adaline_error adaline_reset(const adaline *device);
 adaline_error adaline_configure(const adaline *device, const adaline_settings *settings);
 adaline_error adaline_read_settings(const adaline *device, adaline_settings *settings);
 
-/* One pattern. A label is +1 or -1, or in a bank a class from 0. `result` may be null. */
+/* One pattern. A label is +1 or -1, or with several elements a class from 0. `result` may be null. */
 adaline_error adaline_recognise(const adaline *device, const uint32_t *pattern,
                                 adaline_result *result);
 adaline_error adaline_train(const adaline *device, const uint32_t *pattern, int label,
@@ -87,7 +88,7 @@ adaline_error adaline_train(const adaline *device, const uint32_t *pattern, int 
 /* The result of the latest pattern. */
 adaline_error adaline_latest(const adaline *device, adaline_result *result);
 
-/* For a bank. Results and weights are those of the element last selected, at first 0. */
+/* With several elements. Results and weights are those of the element last selected, at first 0. */
 adaline_error adaline_select(const adaline *device, uint32_t element);
 /* The first class with the latest pattern's largest sum, and whether others share it. */
 adaline_error adaline_winner(const adaline *device, uint32_t *winner, bool *tie);
