@@ -35,7 +35,7 @@ from adaline_sim.runs.running import simulate
 # One batch cannot tell what width the later ones will need.
 _STREAM_WEIGHT_BITS = 24
 # A stream's first rows are kept, until there are so many of each class, to fit its encoding.
-_OPENING_ROWS = 128
+_OPENING_ROWS = 16
 
 # A table, and the place of each row's label among the classes.
 _Batch = tuple[Any, Integers]
@@ -137,7 +137,7 @@ class CircuitClassifier(ClassifierMixin, CircuitEstimator):
         """Train on for one epoch. The first call needs all `classes`.
 
         The first rows of each class settle the encoding. Each time their number has doubled, up to
-        128, it is fitted again, and if it changes, training starts again from those rows.
+        16, it is fitted again, and if it changes, training starts again from those rows.
         """
         _check_partial_fit_first_call(self, classes)
         saved = self.circuit_ if hasattr(self, "run_") else None
