@@ -60,6 +60,11 @@ def label_place(table: Table, ignored: set[int], *, many: bool) -> int:
     if f"{name} (2)" in keys:
         raise InputError(f"two columns are named {name}; choose one with --label NUMBER")
     place, last = keys[name], table.columns[usable[-1]]
+    if name not in usual and (spread := _named_as_one_hot(table, keys)) and place not in spread:
+        raise InputError(
+            f"the label may be the columns {min(spread) + 1}-{max(spread) + 1}, by their names, or "
+            f"{quoted(last.name)}, as the last column; choose one with --label"
+        )
     # After a first column named class, a last one named c or x9 is plainly an input.
     is_input = place == usable[0] and (
         name == "y" or len(last_name) == 1 or last_name[-1].isdigit()
@@ -73,6 +78,13 @@ def label_place(table: Table, ignored: set[int], *, many: bool) -> int:
                 f"{quoted(last.name)}, as the last column; choose one with --label"
             )
     return place
+
+
+def _named_as_one_hot(table: Table, keys: dict[str, int]) -> range:
+    """One-hot columns with names such as class_cat and class_dog, if there are any."""
+    named = [place for key, place in keys.items() if key.partition("_")[0] in LABEL_NAMES]
+    spread = one_hot.around(table, named[0]) if named else range(0)
+    return spread if set(spread) <= set(named) else range(0)
 
 
 def refuse_part_of_label(table: Table, place: int, settled: set[int]) -> None:

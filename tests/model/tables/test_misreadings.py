@@ -181,3 +181,10 @@ def test_one_hot_columns_are_found_again_in_a_later_file(saved):
 
 def test_a_whole_truth_table_is_no_one_hot_label(read):
     assert shown(read("0 0 1\n0 1 0\n1 0 1\n1 1 0\n")) == ["00 1", "01 0", "10 1", "11 0"]
+
+
+def test_one_hot_columns_named_as_a_label_are_not_taken_for_inputs(read):
+    content = "label_a,label_b,p,q\n1,0,0,0\n0,1,0,1\n0,1,1,0\n1,0,1,1\n"
+    with pytest.raises(InputError, match="may be the columns 1-2"):
+        read(content)
+    assert read(content, label="1-2").encoding.input_names == ("p", "q")
