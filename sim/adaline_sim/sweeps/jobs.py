@@ -1,18 +1,14 @@
 """What workers run. A job is given all that it needs, and reads none of the user's files."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
-
-from filelock import FileLock
 
 from adaline_hdl.fpga import flow
 from adaline_hdl.fpga.devices import Device
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
-from adaline_hdl.tools import cache_folder
 from adaline_model.element import Element
 from adaline_model.errors import InputError, ToolError
 from adaline_model.parameters import Geometry, Rule, Settings, default_lanes
@@ -102,9 +98,7 @@ def train_point(problem: Problem, point: Point) -> Trained | Impossible:
     geometry, settings, engine = plan.element.geometry, plan.element.settings, problem.engine
     blank = plan.circuit.for_training()
     cycles = 0 if engine else expected_cycles(plan)
-    with ExitStack() as stack:
-        with _sole_builder(replace(geometry, answers_by_sign=False)):
-            bench = stack.enter_context(open_bench(blank, None, engine, cycles=cycles))
+    with open_bench(blank, None, engine, cycles=cycles) as bench:
         run = carry_out(plan, bench, problem.held_out)
     return Trained(
         geometry=geometry,
@@ -122,16 +116,6 @@ def train_point(problem: Problem, point: Point) -> Trained | Impossible:
         mismatches=run.scoreboard.mismatches,
         disagreements=(*map(str, run.scoreboard.earliest[:1]), *run.judgement.contradictions),
     )
-
-
-def _sole_builder(geometry: Geometry) -> FileLock:
-    """Of the workers that share a cache, one compiles a core; the others wait and then load it."""
-    locks = cache_folder() / "locks"
-    try:
-        locks.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ToolError(f"a worker cannot write {locks}; set ADALINE_CACHE there") from error
-    return FileLock(locks / digest(geometry))
 
 
 def tool_versions(device: Device) -> dict[str, str]:
