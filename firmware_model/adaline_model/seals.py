@@ -23,7 +23,7 @@ _COMMENTS = {
 _SEAL = re.compile(rb"[^\n]*adaline-hdl seal for (\S+): (\w+)[^\n]*\n\Z")
 # Version 0.1.0 sealed nothing, so its files may have been edited. Each has one of these.
 _UNSEALED = re.compile(
-    rb"Written by adaline-hdl 0\.1\.0|// A self-checking bench for the module"
+    rb"Written by adaline-hdl \d|// A self-checking bench for the module"
     rb"|`rst` is synchronous and active high|description: Lint with Verilator"
     rb"|SPDX-License-Identifier: 0BSD[\s\S]*adaline"
 )
