@@ -2,6 +2,8 @@
 
 import json
 import random
+import shlex
+import shutil
 
 import numpy as np
 import pytest
@@ -100,3 +102,34 @@ def test_a_folder_may_have_the_name_of_an_example_and_data_is_never_replaced(tmp
     data = tmp_path / "element.json"
     data.write_text("0,0\n1,1\n")
     assert "would be lost" in adaline("run", data, "--out", tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize("option", ["--report", "--vcd"])
+def test_no_output_replaces_a_file_of_labels(tmp_path, option):
+    labels = shutil.copy(CASES / "misread" / "targets.txt", tmp_path)
+    arguments = ("run", CASES / "misread" / "patterns.txt", "--labels", labels, option, labels)
+    assert "also reads" in adaline(*arguments, status=2).stderr
+
+
+def test_the_next_step_works_in_a_folder_with_two_circuits(tmp_path):
+    run("and3", out=tmp_path / "a b", engine="model")
+    result = run(TRAIN, multiclass=True, epochs=1, out=tmp_path / "a b", engine="model")
+    assert shlex.split(result.findings()["Next"][0])[4] == str(result.saved_as)
+
+
+def test_a_region_has_a_report(tmp_path):
+    (region := tmp_path / "region.txt").write_text("x >= 0, y >= 0, x + y <= 1")
+    report = tmp_path / "report.html"
+    adaline("regions", region, "--points", 8, "--engine", "python", "--report", report)
+    text = Page(report.read_text("utf-8")).text
+    assert "Every check agrees" in text
+    assert "adaline regions" in text
+
+
+def test_a_sweep_holds_out_the_rows_that_a_run_does(tmp_path, monkeypatch):
+    monkeypatch.setenv("ADALINE_CACHE", str(tmp_path))
+    given = (TRAIN, "--positive", "top", "--split", 0.3, "--seed", 2, "--epochs", 2)
+    given += ("--rule", "gated", "--weight-bits", 12)
+    (point,) = adaline_json("sweep", *given, "--engine", "python", "--jobs", 1)["points"]
+    test = adaline_json("run", *given, "--engine", "model")["test"]
+    assert (point["test_right"], point["test_wrong"]) == (test["right"], test["wrong"])

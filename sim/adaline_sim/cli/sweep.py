@@ -42,6 +42,8 @@ _grid = options.bundle(
 @options.epochs
 @options.engine
 @options.test
+@options.split
+@options.seed
 @click.option("--synth", is_flag=True, help="Also measure logic cells and clock rate.")
 @click.option(
     "--device", type=click.Choice(list(PLACED_DEVICES)), help="For --synth.  [default: hx8k]"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from adaline_model.tables.cells import counted, listed
 from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.network import NetworkCircuit
+from adaline_sim.commands.run_files import RunFiles
 from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.destination import check_destination
 from adaline_sim.runs.network_plan import made_up
@@ -53,6 +55,7 @@ def regions(
     picture: Path | str | None = None,
     out: Path | str | None = None,
     vcd: Path | str | None = None,
+    report: Path | str | None = None,
     progress: Progress = silent,
 ) -> Run:
     """The arguments are the options of `adaline regions`; `selection` is for `test`.
@@ -60,16 +63,17 @@ def regions(
     The picture is always written; the network is saved to `out` only if every check agrees.
     """
     whole_number("--points", points, 2, 1024)
-    if out is not None:
-        NETWORK.check_replaceable(out)
+    # For the command in the report, a region in memory is like data in memory.
+    files = RunFiles(
+        NETWORK, cast(Source, source), selection, test=test, out=out, vcd=vcd, report=report
+    )
     # A picture that the user names is theirs to replace.
     if ledger := None if picture or out is None else Ledger(Path(out), "regions"):
         ledger.check(PICTURE_NAME)
         picture = ledger.folder / PICTURE_NAME
     if picture is not None:
         format_of(picture := Path(picture))
-    check_destination(picture, source, test, out)
-    check_destination(vcd, source, test, out, picture)
+    check_destination(picture, source, test, out, vcd, report)
     region = source if isinstance(source, Region) else load_region(source)
     window = Window.around(region)
     asked = None if test is None else read_points(region.dimensions, test, selection)
@@ -94,8 +98,10 @@ def regions(
         point=point,
     )
     result = simulate(plan, asked, engine=engine, vcd=vcd, progress=progress)
-    if out is not None and result.agrees:
-        result = replace(result, saved_as=result.save(out))
+    given = {"input_bits": input_bits, "fraction_bits": fraction_bits, "stages": stages}
+    result = files.write(
+        result, "regions", given | {"points": points}, engine=engine, progress=progress
+    )
     if picture is None:
         return result
     image = plan.image(result, format_of(picture))
@@ -103,7 +109,7 @@ def regions(
         ledger.write({PICTURE_NAME: image})
     else:
         write_file(picture, image)
-    return replace(result, written=(picture,))
+    return replace(result, written=(picture, *result.written))
 
 
 def _with_depth(region: Region, window: Window, point: FixedPoint, plane: Integers) -> Integers:

@@ -9,9 +9,11 @@ from adaline_model.errors import InputError
 from adaline_model.files import write_file
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Choices
+from adaline_model.saved import ELEMENT
 from adaline_model.seals import Ledger
-from adaline_model.tables.loading import Source, load
+from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
+from adaline_sim.commands.run_files import RunFiles
 from adaline_sim.engines.choice import ENGINES
 from adaline_sim.progress import Progress, silent
 from adaline_sim.reports.reproduction import reproduction
@@ -39,6 +41,8 @@ def sweep(
     epochs: int | None = None,
     engine: str | None = None,
     test: Source | None = None,
+    split: float | None = None,
+    seed: int = 0,
     synth: bool = False,
     device: str | None = None,
     jobs: int | None = None,
@@ -60,8 +64,10 @@ def sweep(
     check_store()
 
     grid = grid or Grid()
-    dataset = load(data, selection)
-    held_out = None if test is None else load(test, selection, encoding=dataset.encoding)
+    sets = RunFiles(ELEMENT, data, selection, test=test, split=split, seed=seed)
+    dataset, held_out = sets.training_sets()
+    if held_out and held_out.classes is None:
+        raise InputError(f"{held_out.name} has no labels, and a sweep needs them to give a score")
     usual = (
         grid.points()[0].choices(grid.quadratic)
         if grid.is_open
@@ -98,7 +104,7 @@ def sweep(
         Ledger(Path(out), "sweep").write(contents)
     if report is not None:
         options = {**_options(grid), "epochs": epochs, "engine": engine, "test": test}
-        options["device"] = part and part.name
+        options |= {"split": split, "seed": seed or None, "device": part and part.name}
         files.append(Path(report))
         write_file(files[-1], sweep_page(result, reproduction("sweep", data, selection, options)))
     return replace(result, written=tuple(files))

@@ -21,6 +21,9 @@ def check_destination(path: Path | str | None, *in_use: object) -> None:
 
 def names(argument: object, path: Path) -> bool:
     """Whether `argument` is the file `path`, or a folder whose saved thing lies there."""
+    if isinstance(argument, tuple):
+        # Patterns, and their labels.
+        return any(names(each, path) for each in argument[:2])
     if not isinstance(argument, str | os.PathLike):
         return False
     files = (Path(argument), *(each.file_in(Path(argument)) for each in FORMATS))

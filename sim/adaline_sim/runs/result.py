@@ -1,6 +1,7 @@
 """What a run sets out to do, and what came of it."""
 
 import html
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from adaline_model.element import Element
 from adaline_model.errors import AdalineError, InputError
 from adaline_model.golden import Score
+from adaline_model.saved import FORMATS
 from adaline_model.tables.cells import counted
 from adaline_model.tables.loading import Dataset
 from adaline_sim.bench import MODEL, NO_RTL
@@ -221,7 +223,10 @@ class Run:
 
     def _next_steps(self) -> list[str]:
         if self.saved_as:
-            return [f"For Verilog: adaline export {self.saved_as.parent} --out rtl"]
+            folder = self.saved_as.parent
+            alone = sum(each.file_in(folder).exists() for each in FORMATS) == 1
+            saved = shlex.quote(str(folder if alone else self.saved_as))
+            return [f"For Verilog: adaline export {saved} --out rtl"]
         if not (self.plan.trains and self.agrees):
             return []
         split = "Score it on rows that it has not seen with --split 0.25. " * (not self.held_out)

@@ -244,7 +244,7 @@ def test_ten_digits_with_no_tuning():
         (
             regions,
             "network_of",
-            lambda region, point, stages: network_of(parse_region("x>0,y>=0,x+y<=1"), point),
+            lambda region, point, *_: network_of(parse_region("x>0,y>=0,x+y<=1"), point),
             "regions corner.txt --points 8",
         ),
         (

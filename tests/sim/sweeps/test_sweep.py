@@ -196,7 +196,7 @@ def test_a_worker_with_other_code_does_no_job():
     ],
 )
 def test_bad_options_are_refused_first(arguments, complaint, tmp_path, monkeypatch):
-    monkeypatch.delattr(sweep_command, "load")
+    monkeypatch.delattr(sweep_command, "RunFiles")
     (tmp_path / "sweep.csv").touch()
     assert complaint in adaline("sweep", "sweep.csv", *arguments.split(), status=2).stderr
 
