@@ -57,8 +57,10 @@ def median(design):
     return measure(design, DEVICES["hx8k"], seeds=SEEDS, toolchain=TOOLCHAIN).median
 
 
-def learning(inputs, weight_bits, rule, *, lanes=None, stages=0, unit, least, most_cells=None):
-    choices = Choices(weight_bits=weight_bits, rule=rule, lanes=lanes, stages=stages)
+def learning(
+    inputs, weight_bits, rule, *, lanes=None, stages=None, delay=0, unit, least, most_cells=None
+):
+    choices = Choices(weight_bits=weight_bits, rule=rule, lanes=lanes, stages=stages, delay=delay)
     element = Element.untrained(inputs, choices)
     placement = median(Design.of(Core(element.geometry, settings=element.settings)))
     timing, mhz = Timing(element.geometry), placement.fmax_mhz
@@ -68,6 +70,7 @@ def learning(inputs, weight_bits, rule, *, lanes=None, stages=0, unit, least, mo
     }
     shown = unit if unit in rates else "M updates/s"
     shape = [f"{lanes} lanes" if lanes else "all lanes", *[f"{stages} stages"] * bool(stages)]
+    shape += [f"delay {delay}"] * bool(delay)
     return Row(
         f"{inputs} inputs, {weight_bits} bits, `{rule}`, {', '.join(shape)}",
         placement,
@@ -125,6 +128,8 @@ ROWS = (
     lambda: learning(16, 12, "lms", unit="M updates/s", least=30, most_cells=1650),
     lambda: learning(16, 7, "increment", stages=6, unit="M patterns/s", least=110),
     lambda: learning(256, 12, "gated", lanes=8, stages=3, unit="MHz", least=80, most_cells=1200),
+    lambda: learning(16, 7, "increment", delay=7, unit="M updates/s", least=110, most_cells=1300),
+    lambda: learning(16, 12, "lms", delay=7, unit="M updates/s", least=85, most_cells=2200),
     lambda: constant(stages=0),
     lambda: constant(stages=7),
 )

@@ -11,7 +11,7 @@ from adaline_model.parameters import (
     Rule,
     Settings,
     ceil_log2,
-    default_lanes,
+    overlap,
 )
 from adaline_model.saved import ELEMENT, Saveable
 from adaline_model.tables.encoding import Encoding
@@ -53,9 +53,10 @@ class Element(Saveable):
     def untrained(cls, inputs: int, choices: Choices) -> "Element":
         """An element with zero weights, sized with no data to go by."""
         terms = choices.term_kind.count(inputs)
-        levels = ceil_log2(terms + 1)
+        levels, steady = ceil_log2(terms + 1), ceil_log2(overlap(terms + 1, choices.delay or 0))
         rule = choices.rule or Rule.GATED
-        shift = _given(choices.shift, {Rule.GATED: levels, Rule.LMS: levels + 3}.get(rule, 0))
+        usual_shifts = {Rule.GATED: steady, Rule.LMS: max(levels + 3, steady)}
+        shift = _given(choices.shift, usual_shifts.get(rule, 0))
         weight_bits = _given(choices.weight_bits, min(max(levels, shift) + 8, MAX_WEIGHT_BITS))
         # Levels stay within reach of narrow weights.
         reach = 1 << weight_bits - 2
@@ -67,16 +68,9 @@ class Element(Saveable):
         target = _given(choices.target, max(min(target, HIGHEST_LEVEL), dead_zone + 1))
         if rule is Rule.LMS:
             # Under a target below half of 2^k, every step from zero weights rounds to nothing.
-            shift = _given(choices.shift, min(shift, max(levels, target.bit_length() - 1)))
+            shift = _given(choices.shift, min(shift, max(steady, target.bit_length() - 1)))
             target = _given(choices.target, max(target, 1 << shift >> 1))
-        geometry = Geometry(
-            inputs=inputs,
-            weight_bits=weight_bits,
-            lanes=choices.lanes or default_lanes(terms),
-            stages=choices.stages or 0,
-            quadratic=choices.quadratic,
-            answers_by_sign=choices.answers_by_sign,
-        )
+        geometry = choices.geometry(inputs, weight_bits)
         settings = Settings(rule=rule, dead_zone=dead_zone, target=target, shift=shift)
         return cls(geometry=geometry, settings=settings, weights=geometry.checked_weights(None))
 
@@ -94,13 +88,14 @@ class Element(Saveable):
         kept_target = settings.target
         if kept_target <= dead_zone:
             kept_target = min(4 * dead_zone, HIGHEST_LEVEL)
+        shape = replace(choices, quadratic=geometry.quadratic)
+        if choices.delay in (None, geometry.delay):
+            lanes = _given(choices.lanes, geometry.lanes)
+            stages = _given(choices.stages, geometry.stages)
+            shape = replace(shape, lanes=lanes, stages=stages, delay=geometry.delay)
         return Element(
-            geometry=Geometry(
-                inputs=geometry.inputs,
-                weight_bits=_given(choices.weight_bits, geometry.weight_bits),
-                lanes=_given(choices.lanes, geometry.lanes),
-                stages=_given(choices.stages, geometry.stages),
-                quadratic=geometry.quadratic,
+            geometry=replace(
+                shape.geometry(geometry.inputs, _given(choices.weight_bits, geometry.weight_bits)),
                 answers_by_sign=choices.by_sign
                 or (geometry.answers_by_sign and choices.dead_zone is None),
             ),

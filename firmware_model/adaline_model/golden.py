@@ -79,14 +79,19 @@ def step_sizes(margins: Integers, settings: Settings) -> Integers:
 
 
 class GoldenModel:
-    """One element. `weights` (w₀ first) and `settings` may be read and set between patterns."""
+    """One element. `weights` (w₀ first) and `settings` may be read and set between patterns.
+
+    `weights` has every update so far. Under a delay the next pattern sees `seen`, which catches up
+    with each pattern, and at once with an access.
+    """
 
     def __init__(
         self, geometry: Geometry, settings: Settings, weights: Iterable[int] | None = None
     ) -> None:
         self.geometry = geometry
         self.settings = settings
-        self._weights = np.array(geometry.checked_weights(weights), np.int64)
+        self._quiet = 0
+        self.weights = geometry.checked_weights(weights)
         self._low, self._high = weight_range(geometry.weight_bits)
         self._block = max(16, _BLOCK_CELLS // geometry.weight_count)
 
@@ -97,16 +102,31 @@ class GoldenModel:
     @weights.setter
     def weights(self, weights: Iterable[int]) -> None:
         self._weights = np.array(self.geometry.checked_weights(weights), np.int64)
+        self._settle()
+
+    @property
+    def seen(self) -> tuple[int, ...]:
+        return tuple(self._before[0].tolist()) if self.geometry.delay else self.weights
+
+    @property
+    def at_rest(self) -> int:
+        """How many of the latest patterns saw every update, and made none."""
+        return self._quiet - self.geometry.delay
+
+    def _settle(self) -> None:
+        # The weights before each of the patterns whose updates are not yet seen, oldest first.
+        self._before = np.tile(self._weights, (self.geometry.delay, 1))
+        self._quiet = max(self._quiet, self.geometry.delay)
 
     def access(self, index: int, value: int | None = None) -> int:
         """Return a weight, then replace it if `value` is given. Past the last weight lies 0."""
-        if not 0 <= index < len(self._weights):
-            return 0
-        before = int(self._weights[index])
-        if value is not None:
+        exists = 0 <= index < len(self._weights)
+        before = int(self._weights[index]) if exists else 0
+        if exists and value is not None:
             if not self._low <= value <= self._high:
                 raise InputError(f"{value} does not fit {self.geometry.weight_bits} bits")
             self._weights[index] = value
+        self._settle()
         return before
 
     def step(self, pattern: ArrayLike, label: int | None = None) -> Step:
@@ -125,13 +145,13 @@ class GoldenModel:
         return Score.of(limiter(self.sums(patterns.x), self.settings.dead_zone), patterns.labels)
 
     def train(self, patterns: PatternSet, epochs: int) -> Training:
-        """Present the rows in order until an epoch makes no update, or for `epochs` epochs."""
+        """Present the rows in order until an epoch is at rest, or for `epochs` epochs."""
         z = self.terms(patterns.x) * patterns.labels[:, None]
         updates = 0
         for epoch in range(1, epochs + 1):
-            made = int(np.count_nonzero(step_sizes(self._margins_along(z), self.settings)))
-            updates += made
-            if not made:
+            steps = self._counted(step_sizes(self._margins_along(z), self.settings))
+            updates += int(np.count_nonzero(steps))
+            if self.at_rest >= len(z):
                 return Training(epoch, updates, converged=True)
         return Training(epochs, updates, converged=False)
 
@@ -144,8 +164,11 @@ class GoldenModel:
         dead_zone = self.settings.dead_zone
         if labels is None:
             sums = np.einsum("rn,n->r", terms, self._weights)
+            steps = self._counted(np.zeros_like(sums))
+            if lag := self.geometry.delay:
+                sums[:lag] = self._sums_along(terms[:lag], steps[:lag])
             verdicts = limiter(sums, 0 if self.geometry.answers_by_sign else dead_zone)
-            return Steps(sums, verdicts, np.zeros_like(sums))
+            return Steps(sums, verdicts, steps)
         if deltas is None:
             sums = self._margins_along(terms * labels[:, None]) * labels
         else:
@@ -153,7 +176,8 @@ class GoldenModel:
             for start in range(0, len(terms), self._block):
                 rows = slice(start, start + self._block)
                 sums[rows] = self._sums_along(terms[rows], signed_deltas[rows])
-        return Steps(sums, limiter(sums, dead_zone), step_sizes(sums * labels, self.settings))
+        steps = self._counted(step_sizes(sums * labels, self.settings))
+        return Steps(sums, limiter(sums, dead_zone), steps)
 
     def terms(self, x: Signs) -> Signs:
         """What the weights multiply, for each row: the threshold input, x, and any products."""
@@ -161,7 +185,14 @@ class GoldenModel:
             raise InputError(f"the element has {self.geometry.inputs} inputs, not {x.shape[1]}")
         return with_threshold_input(self.geometry.term_kind.of(x))
 
+    def _counted(self, steps: Integers) -> Integers:
+        made = steps.nonzero()[0]
+        self._quiet = len(steps) - 1 - int(made[-1]) if len(made) else self._quiet + len(steps)
+        return steps
+
     def _margins_along(self, z: Signs) -> Integers:
+        if self.geometry.delay:
+            return self._late_margins_along(z)
         margins, row, reach = np.empty(len(z), np.int64), 0, 1
         while row < len(z):
             # Look further ahead while nothing updates: the weights hold until the next step.
@@ -177,6 +208,21 @@ class GoldenModel:
                 row, reach = row + reach, min(4 * reach, self._block)
         return margins
 
+    def _late_margins_along(self, z: Signs) -> Integers:
+        lag = self.geometry.delay
+        margins, row, sure = np.empty(len(z), np.int64), 0, lag + 1
+        while row < len(z):
+            # Weights known now give the margins up to `lag` rows past the next update.
+            rows = z[row : row + min(2 * sure, self._block + lag)]
+            ahead = rows @ self._weights
+            ahead[:lag] = np.einsum("rn,rn->r", rows[:lag], self._before[: len(rows)])
+            steps = step_sizes(ahead, self.settings)
+            due = steps.nonzero()[0]
+            sure = min(int(due[0]) + lag + 1, len(rows)) if len(due) else len(rows)
+            margins[row : row + sure] = self._sums_along(rows[:sure], steps[:sure])
+            row += sure
+        return margins
+
     def _sums_along(self, terms: Signs, signed_deltas: Integers) -> Integers:
         moving = signed_deltas != 0
         # A step that spans the whole range saturates; cutting it there keeps the sums in 64 bits.
@@ -188,4 +234,6 @@ class GoldenModel:
                 path[index + 1] = np.minimum(np.maximum(path[index] + move, self._low), self._high)
         self._weights = path[-1].copy()
         seen = path[np.cumsum(moving) - moving]
+        if self.geometry.delay:
+            seen, self._before = np.split(np.concatenate([self._before, seen]), [len(seen)])
         return np.einsum("rn,rn->r", terms, seen)  # type: ignore[no-any-return]

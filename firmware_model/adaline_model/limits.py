@@ -11,6 +11,7 @@ MAX_LEVEL_BITS = 60
 HIGHEST_LEVEL = 2**MAX_LEVEL_BITS - 1
 MAX_SHIFT = 60
 MAX_STAGES = 16
+MAX_DELAY = 32
 # The widest value that Amaranth can hold in a netlist.
 MAX_MEMORY_WORD_BITS = 2**16
 MAX_ENTRIES = 2**16

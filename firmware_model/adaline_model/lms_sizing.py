@@ -11,7 +11,7 @@ from adaline_model.budget import affordable_epochs
 from adaline_model.compromise import departures, least_error
 from adaline_model.least_squares import ZERO_MARGIN, Floats, LeastSquares, blocks, least_squares
 from adaline_model.limits import HIGHEST_LEVEL, MAX_SHIFT, MAX_WEIGHT_BITS
-from adaline_model.parameters import Choices, Rule, Settings, ceil_log2, weight_range
+from adaline_model.parameters import Choices, Rule, Settings, ceil_log2, overlap, weight_range
 from adaline_model.patterns import PatternSet
 from adaline_model.prediction import is_stable
 from adaline_model.progress import Progress
@@ -50,14 +50,14 @@ def size_lms(
     epochs: int | None,
     progress: Progress,
 ) -> LmsSizing:
-    count = patterns.inputs + 1
+    count = overlap(patterns.inputs + 1, choices.delay or 0)
     progress("Finding the least-squares weights")
     solution = least_squares(patterns)
     widest = choices.weight_bits or MAX_WEIGHT_BITS
     affordable = min(affordable_epochs(len(patterns), patterns.inputs, Rule.LMS), MOST_EPOCHS)
     shift, excess = choices.shift, 0.0
     if shift is None:
-        shift, excess = _shift(patterns, solution, epochs or affordable, progress)
+        shift, excess = _shift(patterns, solution, ceil_log2(count), epochs or affordable, progress)
     settings = usual = _settings(count, choices, shift, HIGHEST_LEVEL)
 
     def plan(settings: Settings) -> tuple[int, int | None]:
@@ -107,15 +107,14 @@ def weight_bound(count: int, settings: Settings, start: tuple[int, ...], steps: 
 
 
 def _shift(
-    patterns: PatternSet, solution: LeastSquares, epochs: int, progress: Progress
+    patterns: PatternSet, solution: LeastSquares, least: int, epochs: int, progress: Progress
 ) -> tuple[int, float]:
-    """The shift for at most `epochs` from zero weights, and the excess error foreseen, in T²."""
+    """A shift from `least` up for at most `epochs`, and the excess error foreseen, in T²."""
     zeros = np.zeros(patterns.inputs + 1)
     if epochs >= USUAL_EPOCHS:
-        shift = _unhurried_shift(patterns, solution)
+        shift = max(_unhurried_shift(patterns, solution), least)
         if (unfinished := _unfinished(solution, shift, epochs, zeros)) <= LMS_TOLERANCE / 2:
             return shift, unfinished
-    least = ceil_log2(len(zeros))
     shifts = range(least, least + ceil_log2(len(patterns)) + 4)
     weights = _foreseen_weights(patterns, solution, shifts, epochs, progress)
     gaps = (weights - solution.weights) @ solution.modes.T

@@ -41,6 +41,11 @@ def default_lanes(terms: int) -> int:
     return terms if terms <= 64 else 16
 
 
+def overlap(weight_count: int, delay: int) -> int:
+    """What stands for N in the bounds on training, once updates overlap: (2D + 1)·N."""
+    return (2 * delay + 1) * weight_count
+
+
 class _Derived(int):
     """A value that followed from the others. `dataclasses.replace` then works it out anew."""
 
@@ -77,6 +82,8 @@ class Geometry:
     the number of extra pipeline registers. `level_bits` is the width of the dead zone and target
     ports; 0 makes them as wide as the sum. With `answers_by_sign` the dead zone is only a training
     margin: a pattern that is just recognised gets the sign of its sum.
+
+    With a `delay`, a pattern sees all updates but those of so many patterns before it.
     """
 
     inputs: int
@@ -86,6 +93,7 @@ class Geometry:
     level_bits: int = 0
     quadratic: bool = False
     answers_by_sign: bool = False
+    delay: int = 0
 
     def __post_init__(self) -> None:
         for field in ("lanes", "level_bits"):
@@ -97,6 +105,7 @@ class Geometry:
         )
         _normalise(self, "lanes", "the number of lanes", 0, limits.MAX_INPUTS)
         _normalise(self, "stages", "the number of stages", 0, limits.MAX_STAGES)
+        _normalise(self, "delay", "the delay", 0, limits.MAX_DELAY)
         _normalise(self, "level_bits", "the width of the levels", 0, limits.MAX_LEVEL_BITS)
         if not isinstance(self.quadratic, bool):
             raise InputError(f"quadratic must be true or false, not {self.quadratic!r}")
@@ -107,6 +116,16 @@ class Geometry:
             )
         if not 0 < self.lanes < self.terms:
             object.__setattr__(self, "lanes", _Derived(self.terms))
+        if self.delay and self.folded:
+            raise InputError(
+                f"a delay gives an update in every clock, which needs all {self.terms:,} lanes, "
+                f"not {self.lanes:,}; leave out --lanes, or give --delay 0"
+            )
+        if 0 < self.delay <= self.stages:
+            raise InputError(
+                f"--stages ({self.stages}) must be below --delay ({self.delay}), so that each "
+                "update is ready in time"
+            )
         if self.folded and self.lanes * self.weight_bits > limits.MAX_MEMORY_WORD_BITS:
             raise InputError(
                 f"{self.lanes:,} lanes of {self.weight_bits} bits make a memory word past the "
@@ -207,6 +226,7 @@ class Choices:
     stages: int | None = None
     quadratic: bool = False
     by_sign: bool = False
+    delay: int | None = None
 
     def __post_init__(self) -> None:
         if self.rule is not None:
@@ -218,6 +238,7 @@ class Choices:
             ("shift", 0, limits.MAX_SHIFT),
             ("lanes", 1, limits.MAX_INPUTS),
             ("stages", 0, limits.MAX_STAGES),
+            ("delay", 0, limits.MAX_DELAY),
         ):
             if getattr(self, field) is not None:
                 _normalise(self, field, "--" + field.replace("_", "-"), low, high)
@@ -233,3 +254,17 @@ class Choices:
     @property
     def answers_by_sign(self) -> bool:
         return self.by_sign or self.dead_zone is None
+
+    def geometry(self, inputs: int, weight_bits: int, usual_lanes: int | None = None) -> Geometry:
+        """A delay gets all the lanes, and a stage for each adder as far as it allows."""
+        terms, delay = self.term_kind.count(inputs), self.delay or 0
+        stages = min(delay - 1, ceil_log2(terms + 1) + 1) if delay else 0
+        return Geometry(
+            inputs=inputs,
+            weight_bits=weight_bits,
+            lanes=self.lanes or (0 if delay else usual_lanes or default_lanes(terms)),
+            stages=stages if self.stages is None else self.stages,
+            quadratic=self.quadratic,
+            answers_by_sign=self.answers_by_sign,
+            delay=delay,
+        )

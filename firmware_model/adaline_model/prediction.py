@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from adaline_model.parameters import Geometry, Rule, Settings, ceil_log2
+from adaline_model.parameters import Geometry, Rule, Settings, ceil_log2, overlap
 from adaline_model.patterns import PatternSet
 from adaline_model.separability.branching import Effort
 from adaline_model.separability.integers import least_margin, rescaled
@@ -63,20 +63,26 @@ class Prediction:
 
 
 def is_stable(weight_count: int, settings: Settings) -> bool:
-    """Whether a step leaves its own row's error no larger; for `lms`, smaller."""
+    """Whether a step leaves its own row's error no larger; for `lms`, smaller.
+
+    Here and in `growth_bound`, a delay counts by passing its `overlap` for the `weight_count`.
+    """
     if settings.rule is Rule.INCREMENT:
         return True
     return weight_count + (settings.rule is Rule.LMS) <= 2 << settings.shift
 
 
-def instability(weight_count: int, settings: Settings) -> str:
+def instability(weight_count: int, settings: Settings, delay: int = 0) -> str:
     """The sentence that names an unstable step."""
-    stable = ceil_log2(weight_count + (settings.rule is Rule.LMS)) - 1
-    return (
-        f"The step is unstable: with {weight_count:,} weights and shift {settings.shift}, an "
-        "update overshoots its target by at least the error that it mends; "
-        f"use a shift of {stable} or more."
+    stable = ceil_log2(overlap(weight_count, delay) + (settings.rule is Rule.LMS)) - 1
+    fault = (
+        f"may be unstable: with {weight_count:,} weights, shift {settings.shift} and a delay of "
+        f"{delay}, updates can overshoot before they are seen"
+        if is_stable(weight_count, settings)
+        else f"is unstable: with {weight_count:,} weights and shift {settings.shift}, an "
+        "update overshoots its target by at least the error that it mends"
     )
+    return f"The step {fault}; use a shift of {stable} or more."
 
 
 def growth_bound(weight_count: int, settings: Settings) -> int | None:
@@ -100,6 +106,7 @@ def predict(
     settings: Settings,
     start: Sequence[int] | None = None,
     effort: Effort = BRIEFLY,
+    delay: int = 0,
 ) -> Prediction:
     """What training on `patterns` must do, from the weights `start` or from zero."""
     geometry = Geometry(inputs=patterns.inputs, weight_bits=weight_bits)
@@ -118,7 +125,8 @@ def predict(
             update_bound=0,
             witness=start,
         )
-    growth = growth_bound(geometry.weight_count, settings)
+    count = overlap(geometry.weight_count, delay)
+    growth = growth_bound(count, settings)
     if growth is not None:
         widest = reach_margin(patterns, verdict, weight_bits, growth // 2 + 1, effort)
         if 2 * widest.bounds.at_least > growth:
@@ -126,8 +134,8 @@ def predict(
     at_least, at_most = reach_margin(patterns, verdict, weight_bits, dead_zone + 1, effort).bounds
     if at_most <= dead_zone:
         return _too_few_bits(weight_bits, dead_zone, at_most)
-    if not is_stable(geometry.weight_count, settings):
-        cause, reason = Cause.UNSTABLE_STEP, instability(geometry.weight_count, settings)
+    if not is_stable(count, settings):
+        cause, reason = Cause.UNSTABLE_STEP, instability(geometry.weight_count, settings, delay)
     elif growth is None:
         cause = Cause.LEAST_SQUARES
         reason = "Rule lms approaches the least-squares weights, which need not separate the set."

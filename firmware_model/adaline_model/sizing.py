@@ -8,7 +8,7 @@ from adaline_model.budget import affordable_epochs
 from adaline_model.compromise import departures, first_to_learn
 from adaline_model.errors import InputError
 from adaline_model.limits import HIGHEST_LEVEL, MAX_WEIGHT_BITS
-from adaline_model.parameters import Choices, Geometry, Rule, Settings, ceil_log2
+from adaline_model.parameters import Choices, Geometry, Rule, Settings, ceil_log2, overlap
 from adaline_model.patterns import PatternSet
 from adaline_model.prediction import (
     BRIEFLY,
@@ -77,8 +77,9 @@ def size(
         )
     else:
         settings, weight_bits, said = _size_gated(patterns, verdict, choices, initial)
-    prediction = predict(patterns, verdict, weight_bits, settings, initial)
-    stable = is_stable(widest.weight_count, settings)
+    delay = choices.delay or 0
+    prediction = predict(patterns, verdict, weight_bits, settings, initial, delay=delay)
+    stable = is_stable(overlap(widest.weight_count, delay), settings)
     if epochs is None:
         epochs = affordable_epochs(len(patterns), patterns.inputs, rule)
         if prediction.kind is Kind.CANNOT_LEARN:
@@ -86,7 +87,7 @@ def size(
         elif prediction.kind is Kind.OPEN and not (stable and weight_bits == MAX_WEIGHT_BITS):
             epochs = min(epochs, DOUBTFUL_EPOCHS)
     if not stable and prediction.cause is not Cause.UNSTABLE_STEP:
-        said.append(instability(widest.weight_count, settings))
+        said.append(instability(widest.weight_count, settings, delay))
     return Sizing(
         settings=settings,
         weight_bits=weight_bits,
@@ -151,7 +152,7 @@ def _rule(verdict: Verdict, choices: Choices) -> tuple[Rule, list[str]]:
 def _size_gated(
     patterns: PatternSet, verdict: Verdict, choices: Choices, start: tuple[int, ...]
 ) -> tuple[Settings, int, list[str]]:
-    count = patterns.inputs + 1
+    count = overlap(patterns.inputs + 1, choices.delay or 0)
     ladder = list(dict.fromkeys(_ladder(count, choices)))
     usual = ladder[0]
     if not verdict.separable or not is_stable(count, usual):

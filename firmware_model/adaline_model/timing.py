@@ -36,6 +36,8 @@ class Pace:
     replays: bool = False
     # Whether everything stands still from the cycle after a result was refused.
     freezes: bool = False
+    # Places that the last pattern's update must move on by, one a cycle, before an access.
+    delay: int = 0
     # From an access to its reply, when idle.
     access_latency: int = 0
     # How long it is not ready after reset.
@@ -60,12 +62,14 @@ class Timing(Pace):
     def __init__(self, geometry: Geometry) -> None:
         folds, stages, beats = geometry.folds, geometry.stages, geometry.beats
         if not geometry.folded:
+            replays = stages > 0 and not geometry.delay
             super().__init__(
                 latency=stages + 2,
                 capacity=stages + 3,
                 cycles_per_training=1,
-                update_penalty=stages + 1 if stages else 0,
-                replays=stages > 0,
+                update_penalty=stages + 1 if replays else 0,
+                replays=replays,
+                delay=geometry.delay,
                 access_latency=2,
             )
             return
@@ -116,6 +120,7 @@ class TimingModel:
         self._restored = self._ready_from = self._empty_from = cycle + self.pace.reset_cycles
         # When the pipelined patterns that update are decided; the ring turns after each.
         self._turns: deque[int] = deque()
+        self._updates_wait = False
 
     def predict(
         self,
@@ -178,6 +183,8 @@ class TimingModel:
                 on_access(len(taken["access"]))
                 taken["access"].append(now)
                 waiting = True
+                if self._updates_wait:
+                    self._empty_from, self._updates_wait = now + 2 + pace.delay, False
             for name in due:
                 if schedule.offering(name) and name not in stalled:
                     taken[name].append(now)
@@ -215,6 +222,7 @@ class TimingModel:
         self.cycle = int(offsets[-1, 0] + results[-1, -1]) + 1
         self._ready_from = int(offsets[-1, 0] + ready[-1])
         self._empty_from = self.cycle if pace.replays else self._ready_from
+        self._updates_wait = pace.delay > 0
         return starts[:, :-1] + offsets, results + offsets
 
     def predict_accesses(self, count: int) -> tuple[Integers, Integers]:
@@ -244,4 +252,5 @@ class TimingModel:
         elif pattern.updates:
             self._turns.append(result - 1)
         self._empty_from = max(result, self._ready_from)
+        self._updates_wait = pace.delay > 0
         return result

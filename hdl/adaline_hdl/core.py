@@ -55,7 +55,9 @@ class Core(wiring.Component):
         m, geometry = Module(), self.geometry
         kind = FoldedSequencer if geometry.folded else ParallelSequencer
         levels = tree_levels(geometry.lanes if geometry.folded else geometry.weight_count)
-        *in_tree, after_error, after_step = spread(geometry.stages, levels + 2)
+        # Delayed steps end in a register anyway, so stages go there last.
+        places = levels + 1 if geometry.delay and geometry.stages <= levels + 1 else levels + 2
+        *in_tree, after_error, after_step = [*spread(geometry.stages, places), 0][: levels + 2]
         m.submodules.sequencer = sequencer = kind(
             geometry,
             self.settings,
@@ -85,6 +87,7 @@ class Core(wiring.Component):
             queue.push.eq(sequencer.decided),
             self.access.ready.eq(~(waiting | self.reply.valid | sequencer.restoring)),
             sequencer.request.eq(request),
+            sequencer.settle.eq(waiting),
             sequencer.serve.eq(waiting & sequencer.empty),
             self.reply.payload.value.eq(request.value),
         ]

@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 from adaline_hdl.core import Core
 from adaline_hdl.pipeline import delayed
 from adaline_hdl.ports import summed_layout
+from adaline_model.errors import InputError
 from adaline_model.parameters import Geometry, Settings
 
 
@@ -16,8 +17,8 @@ class GuidedCore(Core):
     """Shows each pattern on `summed`, and `wait` clocks later takes `label` and `adapt` for it.
 
     The rule then works with this label, if the pattern trains and `adapt` is high. The timing is
-    that of a core with `wait` more stages. So a parallel one shows a stale sum again once it has
-    been redone: guide by what is shown, and do not count it.
+    that of a core with `wait` more stages. So a parallel one with no delay shows a stale sum again
+    once it is redone: guide by what is shown, and do not count it.
     """
 
     def __init__(
@@ -28,6 +29,8 @@ class GuidedCore(Core):
         weights: Iterable[int] | None = None,
         wait: int = 0,
     ) -> None:
+        if 0 < geometry.delay <= geometry.stages + wait:
+            raise InputError("the stages and the wait must together be below the delay")
         self.wait = wait
         super().__init__(geometry, settings=settings, weights=weights)
 

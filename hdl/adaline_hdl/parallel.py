@@ -8,6 +8,7 @@ from adaline_hdl.pipeline import named
 from adaline_hdl.sequencer import Sequencer
 from adaline_hdl.summing_node import add_up
 from adaline_hdl.terms import Term, term_gates
+from adaline_hdl.update_delay import UpdateDelay
 from adaline_hdl.weight_store import RegisterStore
 
 
@@ -17,6 +18,8 @@ class ParallelSequencer(Sequencer):
     The pattern in the last slot is decided, and updates the weights. The sums behind it are then
     stale, so the slots close into a ring and turn once: every pattern is summed again, with the
     new weights, and ends in the slot where it was. Nothing is taken or decided meanwhile.
+
+    With a `delay`, stale sums stand, and each update waits for its turn in an `UpdateDelay`.
     """
 
     @property
@@ -46,20 +49,34 @@ class ParallelSequencer(Sequencer):
         total, slot = add_up(m, terms, self.in_tree).value, sum(self.in_tree)
         self.give(m, slots[slot], valid=filled[slot], sum=total, misframed=Const(0))
 
-        m.d.comb += [
-            self.decided.eq(filled[-1] & ~turning[0]),
-            store.step.eq(self.step),
-            store.step.update.eq(self.decided & self.step.update),
-            store.factors.eq(kind.factors(slots[-1].x) if self.stages else entering),
-        ]
-        if self.stages:
-            m.d.sync += turning.eq(Mux(store.step.update, -1, turning >> 1))
+        empty = ~filled.any()
+        if delay := self.geometry.delay:
+            m.submodules.delay = late = UpdateDelay(delay, len(self.beat.x), self.step.shape())
+            m.d.comb += [
+                late.accept.eq(self.accept),
+                late.x.eq(slots[0].x),
+                late.decided.eq(self.decided),
+                late.step.eq(self.step),
+                late.settle.eq(self.settle),
+                store.step.eq(late.late_step),
+                store.factors.eq(kind.factors(late.late_x)),
+            ]
+            empty &= late.empty
+        else:
+            m.d.comb += [
+                store.step.eq(self.step),
+                store.step.update.eq(self.decided & self.step.update),
+                store.factors.eq(kind.factors(slots[-1].x) if self.stages else entering),
+            ]
+            if self.stages:
+                m.d.sync += turning.eq(Mux(store.step.update, -1, turning >> 1))
 
         m.d.comb += [
+            self.decided.eq(filled[-1] & ~turning[0]),
             store.serve.eq(self.serve),
             store.request.eq(self.request),
             self.ready.eq(~turning[0]),
-            self.empty.eq(~filled.any()),
+            self.empty.eq(empty),
             self.value.eq(store.value),
             self.done.eq(self.serve),
         ]

@@ -18,9 +18,9 @@ class Sequencer(wiring.Component):
     beats of a pattern. The summing node has the registers `in_tree`. What to do about a `summed`
     pattern must be on `step` exactly `deciding` clocks later, and is taken if `decided` is high.
 
-    `serve` may be high only while the sequencer is `empty`, and carries out `request`, which must
-    hold until `done` comes with the old `value`. `restoring` is high while the initial weights are
-    being written after reset.
+    While `settle` is high and no pattern begins, it becomes `empty`. Only then may `serve` be high,
+    to carry out `request`, which must hold until `done` comes with the old `value`. `restoring` is
+    high while the initial weights are being written after reset.
     """
 
     def __init__(
@@ -43,6 +43,7 @@ class Sequencer(wiring.Component):
                 "summed": Out(summed_layout(geometry, with_settings=settings is None)),
                 "step": In(step_layout(move_shape(geometry, settings))),
                 "decided": Out(1),
+                "settle": In(1),
                 "empty": Out(1),
                 "restoring": Out(1),
                 "request": In(access_layout(geometry)),

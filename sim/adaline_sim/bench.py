@@ -73,7 +73,7 @@ class Learner(ABC):
 
     @abstractmethod
     def train(self, patterns: Labelled, epochs: int) -> Epochs:
-        """Train for at most `epochs`, and stop after one that makes no update."""
+        """Train for at most `epochs`, and stop after one that sees every update and makes none."""
 
     @abstractmethod
     def recognise(self, x: ArrayLike, rows: Integers | None = None) -> Columns:
@@ -106,9 +106,18 @@ class ModelBench(Learner):
         return self.circuit.weights_from([*values, *[0] * (len(reads) - len(values))])
 
     def train(self, patterns: Labelled, epochs: int) -> Epochs:
-        return self.counted(
-            self.present(patterns.x, patterns.labels, patterns.rows, epochs), patterns
-        )
+        parts: list[Columns] = []
+        while True:
+            done = sum(len(part[str(self.circuit.STEP)]) for part in parts) // len(patterns.rows)
+            parts.append(self.present(patterns.x, patterns.labels, patterns.rows, epochs - done))
+            outcome = self.counted(joined(parts), patterns)
+            # Under a delay, an epoch with no update may have come too soon to show anything.
+            if (
+                outcome.converged
+                or outcome.completed in (done, epochs)
+                or self.scoreboard.mismatches
+            ):
+                return outcome
 
     def counted(self, results: Columns, patterns: Labelled) -> Epochs:
         """Sum up the results of training. Hardware that hung leaves its last epoch short."""
@@ -116,10 +125,15 @@ class ModelBench(Learner):
         whole = len(steps) // count
         errors = self.circuit.errors(results, np.resize(patterns.labels, len(steps)))
         converged = whole > 0 and not steps[-count:].any()
+        if converged and self.circuit.pace.delay:
+            converged = self.model.at_rest >= count
         by_epoch = errors[: whole * count].reshape(whole, count).sum(axis=1)
         return Epochs(whole, int(np.count_nonzero(steps)), converged, by_epoch)
 
     def recognise(self, x: ArrayLike, rows: Integers | None = None) -> Columns:
+        if self.circuit.pace.delay:
+            # An access makes the updates that are still waiting.
+            self._access([Access(0)])
         return self.present(x, None, rows)
 
     def present(

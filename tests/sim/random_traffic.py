@@ -1,5 +1,7 @@
 """Seeded random cores and traffic, biased towards the corners."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from adaline_model.parameters import Geometry, Rule, Settings, weight_range
@@ -21,6 +23,13 @@ def random_geometry(rng):
         stages=pick(rng, 0, 0, 1, 2, int(rng.integers(0, 10))),
         level_bits=pick(rng, 0, 0, 0, 2, 60),
         quadratic=quadratic,
+    )
+
+
+def delayed(rng, geometry):
+    delay = pick(rng, 1, 2, 3, 8, int(rng.integers(1, 13)))
+    return replace(
+        geometry, lanes=0, stages=pick(rng, delay - 1, int(rng.integers(delay))), delay=delay
     )
 
 

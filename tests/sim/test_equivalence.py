@@ -12,6 +12,7 @@ from adaline_sim.bench import open_bench
 from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.traffic import Pattern, Traffic
 from tests.sim.random_traffic import (
+    delayed,
     random_geometry,
     random_set,
     random_settings,
@@ -46,9 +47,9 @@ def test_known_runs(known):
         bench.scoreboard.assert_clean()
 
 
-def exercise(seed, engine, rounds=1):
+def exercise(seed, engine, rounds=1, *, delay=False):
     rng = np.random.default_rng(seed)
-    geometry = random_geometry(rng)
+    geometry = delayed(rng, random_geometry(rng)) if delay else random_geometry(rng)
     settings = random_settings(rng, geometry)
     built_in = seed % 3 == 0
     weights = random_weights(rng, geometry) if rng.random() < 0.6 else None
@@ -77,10 +78,15 @@ def test_random_cores_under_random_traffic(seed):
     exercise(seed, "python")
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_random_delayed_cores_under_random_traffic(seed):
+    exercise(seed, "python", delay=True)
+
+
 @pytest.mark.long
 @pytest.mark.parametrize("seed", range(100, 124))
 def test_random_cores_at_length_in_the_compiled_engine(seed):
-    exercise(seed, "compiled", rounds=100)
+    exercise(seed, "compiled", rounds=100, delay=seed % 4 == 0)
 
 
 @pytest.mark.parametrize("weight_bits", range(2, 49))

@@ -40,13 +40,9 @@ def size_bank(
     if start:
         bank = start.changed(choices)
     else:
-        geometry = Geometry(
-            inputs=inputs,
-            weight_bits=choices.weight_bits or MAX_WEIGHT_BITS,
-            lanes=choices.lanes or (_WIDE_LANES if terms > _WIDE_TERMS else USUAL_LANES),
-            stages=choices.stages or 0,
-            quadratic=choices.quadratic,
-        )
+        lanes = _WIDE_LANES if terms > _WIDE_TERMS else USUAL_LANES
+        geometry = choices.geometry(inputs, choices.weight_bits or MAX_WEIGHT_BITS, lanes)
+        geometry = replace(geometry, answers_by_sign=False)
         bank = Bank(
             geometry=geometry,
             settings=_settings(geometry, rows, epochs, choices),

@@ -49,6 +49,8 @@ class LikeElements(Saveable):
     encoding: Encoding | None = None
 
     def __post_init__(self) -> None:
+        if self.geometry.delay:
+            raise InputError("elements that share a datapath take no delay; give --delay 0")
         elements = [self.element(place) for place in range(len(self.weights))]
         object.__setattr__(self, "geometry", elements[0].geometry)
         object.__setattr__(self, "weights", tuple(element.weights for element in elements))

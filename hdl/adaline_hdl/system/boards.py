@@ -49,7 +49,7 @@ class Board:
 
     def shaped(self, element: Element, choices: Choices) -> Element:
         """`element` with this board's lanes, unless the user chose them. No value changes."""
-        lanes = choices.lanes or self.lanes
+        lanes = choices.lanes or (0 if element.geometry.delay else self.lanes)
         geometry = replace(element.geometry, lanes=lanes, answers_by_sign=False)
         return replace(element, geometry=geometry)
 

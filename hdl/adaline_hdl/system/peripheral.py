@@ -12,6 +12,7 @@ from adaline_hdl.core import Core
 from adaline_hdl.system.access import REQUEST, target_members
 from adaline_hdl.system.trainer import Trainer, of_each
 from adaline_model import limits
+from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Geometry, Rule, Settings
 from adaline_model.peripheral import registers as reg
@@ -39,6 +40,8 @@ class Peripheral(wiring.Component):
         core: wiring.Component | None = None,
         hidden: int = 0,
     ) -> None:
+        if geometry.delay:
+            raise InputError("a bus or a board takes no delay; give --delay 0")
         if settings:
             geometry.check_settings(settings)
         self.geometry, self.settings, self.hidden = geometry, settings, hidden

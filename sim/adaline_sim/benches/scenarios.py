@@ -57,8 +57,9 @@ async def in_order(name: str, session: Session) -> None:
 async def traffic(idle: str, back_pressure: str, session: Session) -> None:
     """Random operations, then patterns alone, which follow each other with no gap."""
     session.driver.pace(idle, back_pressure)
+    length = -(-session.patterns // 2) + 2 * session.circuit.pace.delay
     await session.driver.send(session.stimulus.random(session.patterns // 2))
-    await session.driver.send(session.stimulus.random(-(-session.patterns // 2), accesses=0))
+    await session.driver.send(session.stimulus.random(length, accesses=0))
 
 
 async def access_during_traffic(session: Session) -> None:
@@ -104,7 +105,7 @@ async def reset_at_any_moment(session: Session) -> None:
     """Cut busy traffic short after each number of clocks, or after a sample of them."""
     driver, rng, stimulus = session.driver, session.rng, session.stimulus
     pace = session.circuit.pace
-    ours = 2 * (max(pace.longest_period, pace.latency) + pace.access_latency) + 12
+    ours = 2 * (max(pace.longest_period, pace.latency) + pace.access_latency + pace.delay) + 12
     moments = range(max(ours, await _slowness(session)))
     for moment in rng.sample(moments, min(len(moments), session.patterns)):
         driver.pace("never", rng.choice(["never", "random"]))

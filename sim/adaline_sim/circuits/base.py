@@ -415,6 +415,8 @@ def _timing(pace: Pace) -> str:
         if pace.spared:
             rows[f"Less, for each of {pace.elements:,} elements that does not adapt"] = pace.spared
         rows["From an access to its reply, when idle"] = pace.access_latency
+    if pace.delay:
+        rows["The first access after a pattern takes longer by"] = pace.delay + 1
     return (
         markdown.table(["When nothing stalls", "Clocks"], rows.items())
         + "\n\n"

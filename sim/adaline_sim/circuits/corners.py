@@ -92,7 +92,8 @@ def reached(
 ) -> Iterator[str]:
     """The corners of a pattern that `model` is about to take."""
     settings, geometry = settings or model.settings, model.geometry
-    total = int(model.sums([x])[0])
+    terms = model.terms(np.array([x], np.int8))[0].astype(np.int64)
+    total = int(terms @ model.seen)
     found = {f"sum {name}": total == edge for name, edge in edge_sums(geometry, settings).items()}
     found["settings changed between patterns"] = settings != model.settings
     if label is None:
@@ -101,7 +102,6 @@ def reached(
     else:
         margin, stair = total * label, 1 << settings.shift
         delta = int(step_sizes(np.array([margin]), settings)[0])
-        terms = model.terms(np.array([x], np.int8))[0].astype(np.int64)
         unclamped = np.array(model.weights) + delta * label * terms
         low, high = weight_range(geometry.weight_bits)
         half_way = 2 * ((settings.target - margin) % stair) == stair

@@ -119,6 +119,7 @@ class ElementCircuit(_OneElement):
             stimulus.framing() if geometry.beats > 1 else (),
             stimulus.extreme_sums() if geometry.weight_count <= _MOST_WEIGHTS_FILLED else (),
             stimulus.weight_access(most=16),
+            stimulus.late_updates() if geometry.delay else (),
             stimulus.random(min(100, 10 + 1000 // geometry.beats)),
             stimulus.read_back(),
         )
@@ -161,7 +162,8 @@ class ElementCircuit(_OneElement):
         return ElementCircuit(replace(self.element, geometry=geometry), setting_ports=True)
 
     def constant(self) -> Circuit:
-        return ConstantCircuit(self.element)
+        geometry = replace(self.element.geometry, delay=0)
+        return ConstantCircuit(replace(self.element, geometry=geometry))
 
     def peripheral(self, capacity: int) -> Peripheral:
         element = self.element
@@ -231,7 +233,9 @@ class ElementCircuit(_OneElement):
     def remedy(self, resource: str, share: float) -> str:
         geometry = self.element.geometry
         changes = [f"lower --weight-bits (now {geometry.weight_bits})"]
-        if geometry.lanes > 1:
+        if geometry.delay:
+            changes.append("give --delay 0 and fewer --lanes")
+        elif geometry.lanes > 1:
             # A bit of a lane takes four cells or so, and the estimate may have counted only two.
             fewer = 1 << max(1, int(geometry.lanes * share / 2)).bit_length() - 1
             changes.insert(0, f"lower --lanes (now {geometry.lanes:,}; try {fewer:,})")
@@ -364,5 +368,6 @@ def core_options(element: Element) -> dict[str, object]:
         "by_sign": geometry.answers_by_sign,
         "weight_bits": geometry.weight_bits,
         "lanes": geometry.lanes,
-        "stages": geometry.stages or None,
+        "stages": geometry.stages if geometry.delay else geometry.stages or None,
+        "delay": geometry.delay or None,
     }

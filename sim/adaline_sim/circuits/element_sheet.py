@@ -52,6 +52,7 @@ def figures(element: Element, *, setting_ports: bool) -> dict[str, object]:
         "Weights after reset": "as saved" if any(element.weights) else "zero",
         "Lanes": geometry.lanes,
         "Stages": geometry.stages,
+        **({"Delay D": geometry.delay} if geometry.delay else {}),
         f"Rule{source}": settings.rule,
         f"Dead zone d{source}": settings.dead_zone,
         "Verdict of a pattern that is only recognised": "the sign of its sum"
@@ -69,6 +70,7 @@ def core_words(element: Element) -> str:
         *["quadratic"] * geometry.quadratic,
         counted(geometry.lanes, "lane"),
         *[counted(geometry.stages, "stage")] * bool(geometry.stages),
+        *[f"delay {geometry.delay}"] * bool(geometry.delay),
     ]
     return (
         f"{', '.join(shape)}; rule {settings.rule}, dead zone {settings.dead_zone:,}, "
@@ -142,4 +144,10 @@ def operation(element: Element, *, setting_ports: bool) -> str:
         "m = t·S and `q = (T - m + (2**k >> 1)) >> k`, where `>>` rounds down:",
         table(["Rule", "δ"], ([f"`{rule}`", _STEPS[rule]] for rule in rules)),
     ]
+    if delay := element.geometry.delay:
+        paragraphs.append(
+            f"A pattern sees all updates but those of the {counted(delay, 'pattern')} before it, "
+            "whether they trained or not, and however many clocks lay between. An access first "
+            "makes the updates that are waiting: read a weight to finish training."
+        )
     return "\n\n".join(paragraphs)

@@ -53,6 +53,7 @@ class Stimulus(Exercises):
             "weight_access": (writes, self.weight_access),
             "extreme_sums": (writes, self.extreme_sums),
             "framing": (frames, self.framing),
+            "late_updates": (trains and self._geometry.delay > 0, self.late_updates),
             "setting_bits": (self._setting_ports, self.setting_bits),
             "training_separable": (trains, partial(training, length, separable=True)),
             "training_not_separable": (trains, partial(training, length // 8, separable=False)),
@@ -72,7 +73,7 @@ class Stimulus(Exercises):
         return sorted({*ends, *self.rng.sample(range(count), max(0, most - len(ends)))})
 
     def read_back(self, most: int = 32) -> Operations:
-        yield from map(Access, self.indices(most))
+        yield from map(self._read, self.indices(most))
         for _ in range(2):
             yield self.pattern(self.inputs(), None)
 
@@ -96,7 +97,7 @@ class Stimulus(Exercises):
                     for start in (limit, limit - outward):
                         yield self._write(index, start)
                         yield from self._pushing(index, outward, settings)
-                        yield Access(index)
+                        yield self._read(index)
 
     def growth(self, steps: int) -> Operations:
         """Training that drives the weights outwards, for as far as training can."""
@@ -119,7 +120,7 @@ class Stimulus(Exercises):
                 for label in (1, -1):
                     yield from self._fill(weight if x is ones else self._high, weight)
                     yield self.pattern(x, label)
-                    yield from map(Access, self.indices(4))
+                    yield from map(self._read, self.indices(4))
 
     def weight_access(self, most: int = 256) -> Operations:
         """Writes that must change one weight and no other, or past the last weight none."""
@@ -129,7 +130,7 @@ class Stimulus(Exercises):
         values = [self.rng.randint(self._low, self._high) for _ in indices]
         for written in (values, [~value for value in values]):
             yield from map(self._write, indices, written)
-            yield from map(Access, indices)
+            yield from map(self._read, indices)
             yield self.pattern(self.inputs(), None)
 
     def framing(self) -> Operations:
@@ -140,6 +141,16 @@ class Stimulus(Exercises):
             for label in (None, 1, -1):
                 yield self._misframed(label, count)
                 yield self.pattern(self.inputs(), label)
+
+    def late_updates(self) -> Operations:
+        """An update, the same pattern until it has seen that, and a line full of updates."""
+        for settings in self._each_rule():
+            x, length = self.inputs(), self._geometry.delay + 2
+            yield from self._aimed(corners.updating_margin(settings), 1, x)
+            yield from (self.pattern(x, None) for _ in range(length))
+            for _ in range(2 * length):
+                x = self.inputs()
+                yield self.pattern(x, -1 if self.model.sums([x])[0] > 0 else 1)
 
     def setting_bits(self) -> Operations:
         """Each bit of each setting alone, on patterns that come right behind an update."""
@@ -165,7 +176,7 @@ class Stimulus(Exercises):
         rng, geometry = self.rng, self._geometry
         span = 1 << geometry.index_bits if rng.random() < 0.2 else geometry.weight_count
         index = rng.randrange(span)
-        return self._write(index, self._weight()) if rng.random() < 0.6 else Access(index)
+        return self._write(index, self._weight()) if rng.random() < 0.6 else self._read(index)
 
     def random(self, patterns: int, *, accesses: float = 0.3) -> Operations:
         rng, beats = self.rng, self._geometry.beats
@@ -195,6 +206,8 @@ class Stimulus(Exercises):
     def aim(self, x: list[int], total: int, spared: int | None = None) -> Operations:
         """Writes that give `x` this sum, or come as near as they can."""
         terms, weights = self._terms(x), self.model.weights
+        if self.model.seen != weights:
+            yield self._read(0)
         gap = total - sum(term * weight for term, weight in zip(terms, weights, strict=True))
         for index in self.rng.sample(range(len(terms)), len(terms)):
             moved = min(max(weights[index] + gap * terms[index], self._low), self._high)
@@ -230,6 +243,11 @@ class Stimulus(Exercises):
         low, high = self._low, self._high
         anywhere = [self.rng.randint(low, high) for _ in range(4)]
         return self.rng.choice([low, high, low + 1, high - 1, 0, -1, *anywhere])
+
+    def _read(self, index: int) -> Access:
+        if "access" not in self._lacks:
+            self.model.access(index)
+        return Access(index)
 
     def _write(self, index: int, value: int) -> Access:
         if "weights" not in self._lacks:

@@ -33,19 +33,19 @@ def training(stimulus: Trainee, epochs: int, *, separable: bool) -> Operations:
 
     model, patterns = stimulus.model, _training_set(stimulus, separable=separable)
     terms = patterns.terms(model.geometry.term_kind)
-    bits = model.geometry.weight_bits
-    prediction = predict(terms, decide(terms), bits, model.settings, model.weights)
+    bits, delay = model.geometry.weight_bits, model.geometry.delay
+    prediction = predict(terms, decide(terms), bits, model.settings, model.weights, delay=delay)
     rows = list(zip(patterns.x.tolist(), patterns.labels.tolist(), strict=True))
-    updates = made = 0
+    updates, converged = 0, False
     for _ in range(max(2, epochs)):
         before = stimulus.updates
         yield from (stimulus.pattern(x, label) for x, label in rows)
-        updates += (made := stimulus.updates - before)
-        if not made:
+        updates += stimulus.updates - before
+        if converged := model.at_rest >= len(rows):
             break
     learned = model.recognise(patterns).learned
     yield from (stimulus.pattern(x, None) for x, _ in rows)
-    if problem := prediction.contradiction(updates=updates, converged=not made, learned=learned):
+    if problem := prediction.contradiction(updates=updates, converged=converged, learned=learned):
         raise AssertionError(problem)
     bound = prediction.update_bound
     within = "" if bound is None else f" within {bound:,} updates"

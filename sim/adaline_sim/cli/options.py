@@ -127,6 +127,9 @@ target = click.option("--target", type=int, metavar="T", help="The margin that a
 shift = click.option("--shift", type=int, metavar="K", help="A step is the error times 2^−K.")
 lanes = click.option("--lanes", type=int, metavar="N", help="Inputs summed in one clock.")
 stages = click.option("--stages", type=int, metavar="N", help="Extra pipeline registers.")
+delay = click.option(
+    "--delay", type=int, metavar="D", help="Let updates lag by D patterns, for one in every clock."
+)
 quadratic = click.option(
     "--quadratic", is_flag=True, help="Weight the products of the inputs as well."
 )
@@ -142,5 +145,6 @@ choices = bundle(
     shift,
     lanes,
     stages,
+    delay,
     quadratic,
 )

@@ -32,6 +32,7 @@ _grid = options.bundle(
     _axis("--target", "Target levels."),
     _axis("--shift", "Shifts."),
     _axis("--stages", "Extra pipeline registers."),
+    _axis("--delay", "Patterns by which updates lag."),
     options.quadratic,
 )
 

@@ -104,6 +104,8 @@ def board(
     files = RunFiles(ELEMENT, data, selection, start_from, test, split, seed, out, vcd, report)
     start = Element.load(start_from) if isinstance(start_from, Path | str) else start_from
     saved = ElementCircuit(start) if start else None
+    if choices.delay or (choices.delay is None and start and start.geometry.delay):
+        raise InputError("a board takes no delay; give --delay 0")
     dataset, held_out = files.training_sets(saved)
 
     with ExitStack() as opened:

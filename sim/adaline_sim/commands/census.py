@@ -199,7 +199,8 @@ def _reason(element: Element, patterns: PatternSet, outcome: Outcome) -> str:
     if outcome.learned:
         return "Learned, though the test proves that it is not separable."
     terms = patterns.terms(element.geometry.term_kind)
-    prediction = predict(terms, decide(terms), element.geometry.weight_bits, element.settings)
+    bits, delay = element.geometry.weight_bits, element.geometry.delay
+    prediction = predict(terms, decide(terms), bits, element.settings, delay=delay)
     return (
         f"Separable, but not learned in {counted(outcome.epochs, 'epoch')} and "
         f"{counted(outcome.updates, 'update')}. {prediction.reason}"

@@ -28,6 +28,7 @@ class AdalineClassifier(CircuitClassifier):
         shift: int | None = None,
         lanes: int | None = None,
         stages: int | None = None,
+        delay: int | None = None,
         quadratic: bool = False,
         threshold: float | None = None,
         epochs: int | None = None,
@@ -35,7 +36,7 @@ class AdalineClassifier(CircuitClassifier):
     ) -> None:
         self.rule, self.weight_bits, self.dead_zone = rule, weight_bits, dead_zone
         self.target, self.shift, self.lanes, self.stages = target, shift, lanes, stages
-        self.quadratic, self.threshold = quadratic, threshold
+        self.delay, self.quadratic, self.threshold = delay, quadratic, threshold
         self.epochs, self.engine = epochs, engine
 
     def _plan(self, data: Dataset, request: Request, saved: Any) -> Plan:

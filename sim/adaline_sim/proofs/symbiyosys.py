@@ -36,6 +36,7 @@ _COUNTS = (
     *("beat_count", "fold_count", "pattern_count", "queue_count", "queue_places"),
     *("no_queue_overflows", "no_reply_is_lost_or_repeated", "accesses_come_one_at_a_time"),
     *("request_is_held", "sweep_is_at_rest", "fold_is_at_rest", "nothing_overlaps_a_write"),
+    *("step_count", "line_count", "line_is_kept"),
 )
 # Memories become registers first, so that the invariants can name their words.
 _JOB = """\
@@ -150,6 +151,7 @@ def _check_size(core: Core) -> None:
         ("the width of the step", geometry.delta_bits, 14),
         ("the number of folds", geometry.folds, 8),
         ("the number of stages", geometry.stages, 8),
+        ("the delay", geometry.delay, 8),
     ):
         if size > most:
             raise InputError(
@@ -166,12 +168,12 @@ def _depth_for_values(geometry: Geometry) -> int:
     timing = Timing(geometry)
     if geometry.folded:
         return max(timing.update_penalty, geometry.folds + timing.latency) + 2
-    return timing.latency + timing.update_penalty**2 + 1
+    return timing.latency + timing.update_penalty**2 + 1 + timing.delay * timing.latency
 
 
 def _patience(timing: Timing) -> int:
     """The most clocks that the core may take over its next step."""
-    return timing.latency + timing.update_penalty + 1
+    return timing.latency + timing.update_penalty + timing.delay + 1
 
 
 def _properties(core: Core) -> str:

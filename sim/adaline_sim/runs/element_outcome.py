@@ -10,7 +10,7 @@ import numpy as np
 
 from adaline_model.least_squares import LeastSquares, least_squares, mean_square_error
 from adaline_model.lms_sizing import LMS_TOLERANCE
-from adaline_model.parameters import Rule, weight_range
+from adaline_model.parameters import Rule, overlap, weight_range
 from adaline_model.patterns import PatternSet
 from adaline_model.prediction import Cause, Kind, Prediction, is_stable
 from adaline_model.separability.solution_set import SolutionSet
@@ -150,7 +150,9 @@ class ElementOutcome:
         """Why training ended short of where its rule leads."""
         # On a board with spare inputs, it is the copies of the weights that took the steps.
         model, best = self.run.model, self.least_squares
-        if not is_stable(model.geometry.weight_count, model.settings):
+        if not is_stable(
+            overlap(model.geometry.weight_count, model.geometry.delay), model.settings
+        ):
             return Obstacle.UNSTABLE_STEP
         if self.run.history.stopped is Stop.CONVERGED:
             return Obstacle.VANISHING_STEP

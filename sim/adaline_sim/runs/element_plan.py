@@ -4,7 +4,8 @@ from dataclasses import asdict, dataclass, replace
 
 from adaline_model.element import Element
 from adaline_model.errors import InputError
-from adaline_model.parameters import Choices, Geometry, default_lanes
+from adaline_model.limits import MIN_WEIGHT_BITS
+from adaline_model.parameters import Choices
 from adaline_model.patterns import PatternSet
 from adaline_model.separability.verdict import Verdict, decide
 from adaline_model.sizing import Sizing, size, size_from_test
@@ -53,6 +54,8 @@ def plan_element(
         raise InputError(f"{dataset.name} has no inputs to train on")
 
     terms = dataset.patterns.terms(choices.term_kind)
+    # Refuse a shape that cannot be built before any time is spent on it.
+    choices.geometry(dataset.patterns.inputs, choices.weight_bits or MIN_WEIGHT_BITS)
     request.progress(f"Testing {len(terms):,} patterns of {terms.inputs:,} terms for separability")
     verdict = decide(terms, request.progress)
     request.progress("Sizing the core")
@@ -67,14 +70,7 @@ def plan_element(
         elif sizing.weight_bits > before:
             widened = f"Widened from the saved {before} bits; --weight-bits {before} keeps those."
             sizing = replace(sizing, reasons=(*sizing.reasons, widened))
-    geometry = Geometry(
-        inputs=dataset.patterns.inputs,
-        weight_bits=sizing.weight_bits,
-        lanes=choices.lanes or default_lanes(terms.inputs),
-        stages=choices.stages or 0,
-        quadratic=choices.quadratic,
-        answers_by_sign=choices.answers_by_sign,
-    )
+    geometry = choices.geometry(dataset.patterns.inputs, sizing.weight_bits)
     element = Element(
         geometry=geometry,
         settings=sizing.settings,
@@ -101,7 +97,8 @@ def _carried_over(saved: Element, choices: Choices, epochs: int | None) -> Choic
     A width that sizing chose was proved only for the run that saved it, so it stays unset.
     """
     shape = saved.changed(replace(choices, dead_zone=None, target=None)).geometry
-    choices = replace(choices, lanes=shape.lanes, stages=shape.stages, quadratic=shape.quadratic)
+    kept = {name: getattr(shape, name) for name in ("lanes", "stages", "quadratic", "delay")}
+    choices = replace(choices, **kept)
     if choices.rule not in (None, saved.settings.rule):
         return choices
     element = saved.changed(choices)

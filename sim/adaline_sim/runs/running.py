@@ -49,6 +49,8 @@ def carry_out(
 ) -> Run:
     """Train and recognise on hardware that is as `for_training` gives it."""
     circuit, history = plan.circuit, NO_TRAINING
+    if trace and circuit.pace.delay:
+        raise InputError("--trace reads the weights after each update, which would undo --delay")
     if circuit.weights != circuit.for_training().weights:
         learner.load_weights(circuit.weights)
     if plan.trains:

@@ -31,6 +31,7 @@ class Point(NamedTuple):
     shift: int | None
     lanes: int | None
     stages: int | None
+    delay: int | None = None
 
     def choices(self, quadratic: bool) -> Choices:
         """Raises `InputError` if the values do not go together."""
@@ -48,6 +49,7 @@ class Grid:
     shift: Values = None
     lanes: Values = None
     stages: Values = None
+    delay: Values = None
     quadratic: bool = False
 
     def __post_init__(self) -> None:

@@ -11,7 +11,7 @@ from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.element import Element
 from adaline_model.errors import InputError, ToolError
-from adaline_model.parameters import Geometry, Rule, Settings, default_lanes
+from adaline_model.parameters import Geometry, Rule, Settings
 from adaline_model.prediction import Kind
 from adaline_model.sizing import size
 from adaline_model.tables.loading import Dataset
@@ -56,15 +56,9 @@ class Problem:
 
     def plan_for(self, point: Point) -> ElementPlan:
         plan, shape = self.plan, self.plan.element.geometry
-        sizing = size(plan.terms, plan.verdict, point.choices(shape.quadratic), None, self.epochs)
-        geometry = Geometry(
-            inputs=shape.inputs,
-            weight_bits=sizing.weight_bits,
-            lanes=point.lanes or default_lanes(shape.terms),
-            stages=point.stages or 0,
-            quadratic=shape.quadratic,
-            answers_by_sign=point.dead_zone is None,
-        )
+        choices = point.choices(shape.quadratic)
+        sizing = size(plan.terms, plan.verdict, choices, None, self.epochs)
+        geometry = choices.geometry(shape.inputs, sizing.weight_bits)
         element = Element(geometry=geometry, settings=sizing.settings, weights=plan.element.weights)
         epochs = min(sizing.epochs or self.most_epochs, self.most_epochs)
         unproved = sizing.prediction.kind is Kind.OPEN and sizing.settings.rule is not Rule.LMS

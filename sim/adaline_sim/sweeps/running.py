@@ -101,7 +101,7 @@ def _cores_first(points: Sequence[Point]) -> list[Point]:
     seen = Counter[object]()
     turns = {}
     for point in points:
-        core = point.weight_bits, point.lanes, point.stages
+        core = point.weight_bits, point.lanes, point.stages, point.delay
         seen[core] += 1
         turns[point] = seen[core]
     return sorted(points, key=turns.__getitem__)

@@ -31,6 +31,7 @@ _HEADINGS = {
     "shift": "k",
     "lanes": "lanes",
     "stages": "stages",
+    "delay": "delay",
     "accuracy": "accuracy",
     "test_accuracy": "held out",
     "epochs": "epochs",
@@ -41,7 +42,7 @@ _HEADINGS = {
     "fmax_mhz": "MHz",
     "note": "note",
 }
-_SHOWN_IF_ANY = ("stages", "block_rams")
+_SHOWN_IF_ANY = ("stages", "delay", "block_rams")
 
 
 def table(sweep: Sweep) -> list[list[str]]:

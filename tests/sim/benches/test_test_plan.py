@@ -14,6 +14,7 @@ BENCHES = {
     name
     for circuit in (
         ElementCircuit(ELEMENT, setting_ports=True),
+        ElementCircuit(Element.untrained(4, Choices(delay=2))),
         BankCircuit(bank_of(3)),
         load_circuit("xor"),
     )
