@@ -156,8 +156,9 @@ def measure(name, folder, count, seed):
     if control := failures.pop(0):
         sys.exit(f"the core fails {control.name} with no mutation: {control.message}")
     caught = [number for number, failure in failures.items() if failure]
-    if check_equivalence(folder, caught[0]) != "differs":
-        sys.exit("the model checker misses a difference that the benches see")
+    soonest = min(caught, key=lambda number: failures[number].cycles)
+    if (verdict := check_equivalence(folder, soonest)) != "differs":
+        sys.exit(f"the model checker calls a mutant {verdict}, and the benches see it differ")
 
     tally = Counter(caught=len(caught))
     tally["caught first on timing"] = sum("the cycle of" in failures[n].message for n in caught)

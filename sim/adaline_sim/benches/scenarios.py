@@ -76,7 +76,7 @@ async def full_queues(session: Session) -> None:
     """Hold an output back until its input stalls; often, as only so is the last place used."""
     slowness = await _slowness(session)
     sources = _fillable(session.circuit, session.driver.monitor.pins.lacks)
-    for source in [s for s in ("access", *["i"] * -(-session.patterns // 3)) if s in sources]:
+    for source in [s for s in ("access", *["i"] * session.patterns) if s in sources]:
         await _fill(session, source, slowness)
         session.driver.pace("never", session.rng.choice(["never", "random"]))
         await session.driver.drain()

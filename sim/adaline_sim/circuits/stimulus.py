@@ -163,9 +163,10 @@ class Stimulus(Exercises):
             *(replace(updating, rule=Rule.GATED, dead_zone=d) for d in levels if d < top),
         ]
         for probe in probes:
-            for settings in (updating, probe, probe):
-                self.model.settings = settings
-                yield self.pattern(self.inputs(), self.rng.choice([1, -1]))
+            # A wrong answer makes the largest error, which the most bits of a setting act on.
+            for settings, side in ((updating, -1), (probe, -1), (probe, self.rng.choice([1, -1]))):
+                self.model.settings, x = settings, self.inputs()
+                yield self.pattern(x, side if self.model.sums([x])[0] >= 0 else -side)
 
     def random_pattern(self) -> Pattern:
         if self._setting_ports and self.rng.random() < 0.4:

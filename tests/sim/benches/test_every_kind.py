@@ -26,6 +26,7 @@ KINDS = {
     "bank": lambda: BankCircuit(bank_of(3, lanes=2)),
     "table": lambda: table_of(3, lanes=2),
     "madaline": lambda: MadalineCircuit(small(3, 3, lanes=2)),
+    "constant bank": lambda: BankCircuit(bank_of(3)).constant(),
     "network": lambda: load_circuit("two-triangles"),
     "classifier": lambda: load_circuit(CASES / "version-1" / "gaussian.json"),
 }
