@@ -258,9 +258,7 @@ class RawCircuit(Circuit):
 
     @classmethod
     def load(cls, source: Path | str) -> Circuit:
-        from adaline_sim.circuits.choice import load_circuit
-
-        return cls.around(load_circuit(source))
+        raise TypeError("the encoder is not saved; put `around` a circuit that was")
 
     def save(self, folder: Path | str) -> Path:
         return self.inner.save(folder)
