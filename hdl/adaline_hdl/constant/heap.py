@@ -28,7 +28,7 @@ class Chain(NamedTuple):
     inverted: bool = False
 
 
-class Plan(NamedTuple):
+class SumPlan(NamedTuple):
     """The first of the `levels` numbers the inputs, and each later one the bits that the level
     before it gives, chain after chain. So does `result`, from the sum's lowest bit; None is 0."""
 
@@ -52,7 +52,7 @@ def digit_count(weights: Sequence[int]) -> int:
     return sum(1 for weight in weights[1:] for _ in signed_digits(weight))
 
 
-def plan_sum(weights: Sequence[int], width: int, longest: int) -> Plan:
+def plan_sum(weights: Sequence[int], width: int, longest: int) -> SumPlan:
     """Adders for w₀ + Σ wᵢ·xᵢ in `width` bits, from input bits that are high for +1.
 
     No chain takes more than the `longest` number of columns.
@@ -80,7 +80,7 @@ def plan_sum(weights: Sequence[int], width: int, longest: int) -> Plan:
         levels.append(level)
         _drop_in(heap, level)
         level = []
-    return Plan(levels, [column[0] if column else None for column in heap])
+    return SumPlan(levels, [column[0] if column else None for column in heap])
 
 
 def _goal(heap: Heap) -> int:

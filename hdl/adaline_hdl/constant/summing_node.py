@@ -6,7 +6,7 @@ from amaranth.hdl import Cat, Const, Module, Shape, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from adaline_hdl.constant.heap import ONE, Chain, Plan, plan_sum
+from adaline_hdl.constant.heap import ONE, Chain, SumPlan, plan_sum
 from adaline_hdl.pipeline import delayed, spread
 
 # Six columns, with the cells for their carry in and out, fill one iCE40 tile.
@@ -58,7 +58,7 @@ class ConstantSummingNode(wiring.Component):
         return m
 
 
-def _plan(weights: Sequence[int], width: int, stages: int) -> Plan:
+def _plan(weights: Sequence[int], width: int, stages: int) -> SumPlan:
     """The shortest chains for which there is still a stage to each level."""
     plan = plan_sum(weights, width, width)
     for longest in _SHORTER_CHAINS if stages > len(plan.levels) else ():
