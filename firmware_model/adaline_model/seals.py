@@ -25,7 +25,7 @@ _SEAL = re.compile(rb"[^\n]*adaline-hdl seal for (\S+): (\w+)[^\n]*\n\Z")
 _UNSEALED = re.compile(
     rb"Written by adaline-hdl \d|// A self-checking bench for the module"
     rb"|`rst` is synchronous and active high|description: Lint with Verilator"
-    rb"|SPDX-License-Identifier: 0BSD[\s\S]*adaline"
+    rb"|(peripheral|adaline-hdl)\. SPDX-License-Identifier: 0BSD"
 )
 _LARGEST_FILE = 2**28
 
