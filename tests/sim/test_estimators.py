@@ -70,6 +70,14 @@ def test_a_small_or_one_sided_first_batch_does_not_fix_the_encoding(batch, order
     assert online.score(x, y) > 0.9
 
 
+def test_a_stream_of_categories_may_begin_with_one_row():
+    sky, online = PLAY[["sky"]], AdalineClassifier(engine="model")
+    wet = (PLAY["sky"] == "rain").to_numpy()
+    for row in [*range(6)] * 4:
+        online.partial_fit(sky[row : row + 1], wet[row : row + 1], classes=[False, True])
+    assert online.predict(sky).tolist() == wet.tolist()
+
+
 def test_the_sparse_output_of_a_pipeline_is_taken():
     steps = make_pipeline(OneHotEncoder(), AdalineClassifier(engine="model"))
     assert steps.fit(PLAY, PLAYED).score(PLAY, PLAYED) == 1

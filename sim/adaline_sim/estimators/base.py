@@ -195,17 +195,13 @@ class CircuitClassifier(ClassifierMixin, CircuitEstimator):
         return replace(self._encoded(table, encoding), classes=places)
 
     def _encoding(self, table: Any, places: Integers) -> Encoding:
-        threshold = self.threshold
         if (places == places[0]).all():
-            if threshold is None and _all_alike(table):
-                # Nothing tells yet where to cut, and every column would be left out as constant.
-                threshold = 0.5
-            # A first batch may hold one class, and the reader needs two.
-            table = _safe_indexing(table, np.arange(-1, len(places)) % len(places))
-            places = np.append(places[0] + 1, places)
+            # A first batch may hold one class or one row, and the reader needs two that differ.
+            other = _blank_row(table) if _all_alike(table) else _safe_indexing(table, [0])
+            table, places = _joined((table, places), (other, places[:1] + 1))
         # The caller has chosen the features, so none is taken for an identifier.
         every = [f"#{place + 1}" for place in range(table.shape[1])]
-        selection = Selection(keep=every, threshold=threshold)
+        selection = Selection(keep=every, threshold=self.threshold)
         encoding = load((table, places), selection, multiclass=True).encoding
         names = tuple(map(str, self.classes_.tolist()))
         return replace(encoding, label=replace(encoding.label, classes=names))
@@ -214,6 +210,10 @@ class CircuitClassifier(ClassifierMixin, CircuitEstimator):
 def _all_alike(table: Any) -> bool:
     cells = np.asarray(table).astype(str)
     return bool((cells == cells[0]).all())
+
+
+def _blank_row(table: Any) -> Any:
+    return table[:1].shift(1) if hasattr(table, "columns") else np.full(table[:1].shape, np.nan)
 
 
 def _joined(*batches: _Batch) -> _Batch:
