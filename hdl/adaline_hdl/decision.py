@@ -31,7 +31,7 @@ class Decision(wiring.Component):
         dead_zone = settings.dead_zone if settings else unsigned(geometry.level_bits)
         m.submodules.limiter = limiter = Limiter(geometry.sum_bits, dead_zone)
         m.submodules.adaptation_unit = unit = AdaptationUnit(geometry, settings, self._registers)
-        if not settings:
+        if not isinstance(limiter.dead_zone, int):
             m.d.comb += limiter.dead_zone.eq(summed.settings.dead_zone)
         latency, verdict = sum(self._registers), limiter.verdict
         if geometry.answers_by_sign:

@@ -1,6 +1,6 @@
 """The limiter with its dead zone."""
 
-from amaranth.hdl import Cat, Module, Shape, signed
+from amaranth.hdl import Cat, Module, Shape, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -19,7 +19,7 @@ class Limiter(wiring.Component):
     def __init__(self, sum_bits: int, dead_zone: int | Shape) -> None:
         ports = {"above": Out(1), "below": Out(1), "verdict": Out(VERDICT)}
         if isinstance(dead_zone, int):
-            self.dead_zone = dead_zone
+            self.dead_zone: int | Value = dead_zone
         else:
             ports["dead_zone"] = In(dead_zone)
         super().__init__({"total": In(signed(sum_bits)), **ports})
