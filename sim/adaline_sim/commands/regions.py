@@ -81,6 +81,7 @@ def regions(
     point = window.input_format(input_bits, fraction_bits, farthest)
     progress("Covering the region with convex pieces")
     network = network_of(region, point, stages or 0, progress)
+    progress(f"Building a circuit of {network.elements:,} elements")
     if asked:
         moved = _moved(region, asked, point)
         asked = replace(asked, notes=(*asked.encoding.describe(), *asked.notes, *moved))
