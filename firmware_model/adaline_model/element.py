@@ -52,6 +52,7 @@ class Element(Saveable):
     @classmethod
     def untrained(cls, inputs: int, choices: Choices) -> "Element":
         """An element with zero weights, sized with no data to go by."""
+        choices.refuse_samples()
         terms = choices.term_kind.count(inputs)
         levels, steady = ceil_log2(terms + 1), ceil_log2(overlap(terms + 1, choices.delay or 0))
         rule = choices.rule or Rule.GATED
@@ -76,6 +77,7 @@ class Element(Saveable):
 
     def changed(self, choices: Choices) -> "Element":
         """The same weights and encoding under the parameters that `choices` fixes."""
+        choices.refuse_samples()
         geometry, settings = self.geometry, self.settings
         if choices.quadratic and not geometry.quadratic:
             raise InputError("the saved element is linear; leave out --quadratic, or train anew")

@@ -1,13 +1,19 @@
 """The two objects that describe an element to both the model and the core."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
+from numbers import Real
+from typing import Any
 
 from adaline_model import limits
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
 from adaline_model.terms import TermKind, term_kind
+
+# The forms of `lms` that only multi-bit samples have.
+LMS_VARIANTS = ("nlms", "sign-error", "sign-data")
+_FOR_SAMPLES = ("taps", "input_bits", "learning_rate", "leak", "variant")
 
 
 class Rule(StrEnum):
@@ -214,7 +220,8 @@ class Geometry:
 class Choices:
     """The parameters that a user has fixed. Sizing chooses those left as None.
 
-    A `dead_zone` given here also leaves new patterns unidentified, unless `by_sign`.
+    A `dead_zone` given here also leaves new patterns unidentified, unless `by_sign`. A `rule`
+    among the `LMS_VARIANTS` is kept as the `variant` of `lms`.
     """
 
     rule: Rule | None = None
@@ -226,9 +233,20 @@ class Choices:
     stages: int | None = None
     quadratic: bool = False
     by_sign: bool = False
+    taps: int | None = None
+    input_bits: int | None = None
+    learning_rate: float | None = None
+    leak: int | None = None
+    variant: str | None = None
     delay: int | None = None
 
     def __post_init__(self) -> None:
+        if self.rule in LMS_VARIANTS:
+            object.__setattr__(self, "variant", str(self.rule))
+            object.__setattr__(self, "rule", Rule.LMS)
+        rate = self.learning_rate
+        if rate is not None and not (isinstance(rate, Real) and 1e-300 < rate < 1e300):
+            raise InputError(f"--learning-rate must be a number above 0, not {rate!r}")
         if self.rule is not None:
             object.__setattr__(self, "rule", Rule(self.rule))
         for field, low, high in (
@@ -239,6 +257,9 @@ class Choices:
             ("lanes", 1, limits.MAX_INPUTS),
             ("stages", 0, limits.MAX_STAGES),
             ("delay", 0, limits.MAX_DELAY),
+            ("taps", 1, limits.MAX_INPUTS),
+            ("input_bits", 2, limits.MAX_INPUT_BITS),
+            ("leak", 0, limits.MAX_WEIGHT_BITS),
         ):
             if getattr(self, field) is not None:
                 _normalise(self, field, "--" + field.replace("_", "-"), low, high)
@@ -268,3 +289,32 @@ class Choices:
             answers_by_sign=self.answers_by_sign,
             delay=delay,
         )
+
+    @property
+    def wants_samples(self) -> bool:
+        return any(getattr(self, name) is not None for name in _FOR_SAMPLES)
+
+    def refuse_samples(self) -> None:
+        """For a circuit whose inputs are ±1."""
+        for name in _FOR_SAMPLES:
+            if getattr(self, name) is not None:
+                option = f"rule {self.variant}" if name == "variant" else name.replace("_", "-")
+                raise InputError(
+                    f"--{option} is for multi-bit samples, not ±1 inputs; leave it out"
+                )
+
+    def takes_only(self, names: Collection[str], noun: str) -> None:
+        for name in self.given():
+            if name not in names:
+                option = "--" + name.replace("_", "-")
+                raise InputError(f"{option} has no meaning for {noun}; leave it out")
+
+    def given(self) -> dict[str, Any]:
+        """The options that made these choices."""
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        values["rule"] = values.pop("variant") or self.rule
+        return {
+            name: value
+            for name, value in values.items()
+            if value is not None and value is not False
+        }

@@ -82,7 +82,8 @@ MADALINE = SavedFormat("madaline", 1)
 GAUSSIAN = SavedFormat("gaussian", 1)
 # People type networks too, and leave out what has a default.
 NETWORK = SavedFormat("network", 1, ("inputs", "fixed_point", "stages", "encoding"))
-FORMATS = (ELEMENT, BANK, TABLE, MADALINE, GAUSSIAN, NETWORK)
+COMBINER = SavedFormat("combiner", 1)
+FORMATS = (ELEMENT, BANK, TABLE, MADALINE, GAUSSIAN, NETWORK, COMBINER)
 
 
 class Saveable:

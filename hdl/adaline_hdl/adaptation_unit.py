@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from adaline_hdl.arithmetic import add_or_subtract, saturated
 from adaline_hdl.pipeline import delayed, named
 from adaline_hdl.ports import move_shape, step_layout, summed_layout
-from adaline_hdl.terms import Term
+from adaline_hdl.terms import Rounded, Term
 from adaline_model.parameters import Geometry, Rule, Settings
 
 
@@ -87,7 +87,7 @@ def adapt(
     *,
     weight: Value,
     update: Value,
-    gain: Term,
+    gain: Term | Rounded,
     write: Value,
     value: Value,
 ) -> None:
@@ -102,7 +102,11 @@ def adapt(
     """
     raised = Cat(weight[:-1], ~weight[-1])
     moved = Signal(signed(len(weight) + 2), name=f"{register.name}_moved")
-    m.d.comb += moved.eq(add_or_subtract(raised, *gain, len(moved)))
+    if isinstance(gain, Term):
+        m.d.comb += moved.eq(add_or_subtract(raised, *gain, len(moved)))
+    else:
+        # The half enters as a carry from an extra low bit, so rounding takes no adder.
+        m.d.comb += moved.eq((Cat(1, raised) + Cat(gain.half, gain.whole).as_signed())[1:])
     outside, too_low = overflow(moved)
     capped = (moved | outside.as_signed())[: len(weight)]
     with m.If(write):

@@ -1,6 +1,12 @@
-"""Adding, subtracting and saturating in the forms that map well onto carry chains."""
+"""Adding, multiplying and saturating in the forms that map well onto carry chains."""
+
+from functools import reduce
+from operator import add
 
 from amaranth.hdl import Cat, Const, Mux, Value
+
+# A factor this narrow takes an adder or two, and no multiplier.
+_NARROW = 3
 
 
 def add_or_subtract(a: Value, b: Value, subtract: Value, width: int) -> Value:
@@ -19,6 +25,17 @@ def add_or_subtract(a: Value, b: Value, subtract: Value, width: int) -> Value:
 
 def _signed(value: Value) -> Value:
     return value if value.shape().signed else Cat(value, Const(0, 1)).as_signed()
+
+
+def times(value: Value, factor: Value | int) -> Value:
+    """`value` times a signed `factor`, or times a positive constant, which takes only adders."""
+    if isinstance(factor, int):
+        ones = (bit for bit in range(factor.bit_length()) if factor >> bit & 1)
+        return reduce(add, map(value.shift_left, ones))
+    if len(factor) > _NARROW:
+        return value * factor
+    *parts, top = (Mux(bit, value.shift_left(place), 0) for place, bit in enumerate(factor))
+    return (reduce(add, parts) - top)[: len(value) + len(factor)].as_signed()
 
 
 def saturated(value: Value, width: int) -> Value:

@@ -9,7 +9,7 @@ from adaline_hdl.decision import Decision
 from adaline_hdl.folded import FoldedSequencer
 from adaline_hdl.parallel import ParallelSequencer
 from adaline_hdl.pipeline import spread
-from adaline_hdl.ports import core_signature, result_layout
+from adaline_hdl.ports import core_signature
 from adaline_hdl.result_queue import ResultQueue
 from adaline_hdl.summing_node import tree_levels
 from adaline_model.parameters import Geometry, Settings
@@ -68,33 +68,43 @@ class Core(wiring.Component):
         m.submodules.decision = decision = Decision(
             geometry, self.settings, (after_error, after_step)
         )
-        # Just deep enough that patterns never wait while results are taken at once.
-        depth = 1 + -(-sequencer.latency // geometry.folds)
-        m.submodules.result_queue = queue = ResultQueue(result_layout(geometry), depth)
-        wiring.connect(m, queue.o, wiring.flipped(self.o))
-
-        # An access waits here until the patterns before it are through, and holds back later ones.
-        request = Signal(self.access.payload.shape(), reset_less=True)
-        waiting = Signal()
         m.d.comb += [
-            self.i.ready.eq(sequencer.ready & (sequencer.partway | queue.room & ~waiting)),
-            sequencer.beat.eq(self.i.payload),
-            sequencer.accept.eq(self.i.valid & self.i.ready),
             decision.summed.eq(self._guided(m, sequencer.summed)),
             sequencer.step.eq(decision.step),
-            queue.reserve.eq(sequencer.accept & ~sequencer.partway),
-            queue.result.eq(decision.result),
-            queue.push.eq(sequencer.decided),
-            self.access.ready.eq(~(waiting | self.reply.valid | sequencer.restoring)),
-            sequencer.request.eq(request),
-            sequencer.settle.eq(waiting),
-            sequencer.serve.eq(waiting & sequencer.empty),
-            self.reply.payload.value.eq(request.value),
         ]
-        with m.If(self.access.ready):
-            m.d.sync += [request.eq(self.access.payload), waiting.eq(self.access.valid)]
-        with m.If(self.reply.ready):
-            m.d.sync += self.reply.valid.eq(0)
-        with m.If(sequencer.done):
-            m.d.sync += [request.value.eq(sequencer.value), waiting.eq(0), self.reply.valid.eq(1)]
+        # Just deep enough that patterns never wait while results are taken at once.
+        serve_streams(
+            m, self, sequencer, decision.result, 1 + -(-sequencer.latency // geometry.folds)
+        )
         return m
+
+
+def serve_streams(
+    m: Module, core: wiring.Component, sequencer: wiring.Component, result: data.View, depth: int
+) -> None:
+    """Join the streams of `core` to the `control_ports` of `sequencer`, and a queue of results."""
+    m.submodules.result_queue = queue = ResultQueue(result.shape(), depth)
+    wiring.connect(m, queue.o, wiring.flipped(core.o))
+
+    # An access waits here until the patterns before it are through, and holds back later ones.
+    request = Signal(core.access.payload.shape(), reset_less=True)
+    waiting = Signal()
+    m.d.comb += [
+        core.i.ready.eq(sequencer.ready & (sequencer.partway | queue.room & ~waiting)),
+        sequencer.beat.eq(core.i.payload),
+        sequencer.accept.eq(core.i.valid & core.i.ready),
+        queue.reserve.eq(sequencer.accept & ~sequencer.partway),
+        queue.result.eq(result),
+        queue.push.eq(sequencer.decided),
+        core.access.ready.eq(~(waiting | core.reply.valid | sequencer.restoring)),
+        sequencer.request.eq(request),
+        sequencer.settle.eq(waiting),
+        sequencer.serve.eq(waiting & sequencer.empty),
+        core.reply.payload.value.eq(request.value),
+    ]
+    with m.If(core.access.ready):
+        m.d.sync += [request.eq(core.access.payload), waiting.eq(core.access.valid)]
+    with m.If(core.reply.ready):
+        m.d.sync += core.reply.valid.eq(0)
+    with m.If(sequencer.done):
+        m.d.sync += [request.value.eq(sequencer.value), waiting.eq(0), core.reply.valid.eq(1)]

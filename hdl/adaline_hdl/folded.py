@@ -30,7 +30,9 @@ class FoldedSequencer(Sequencer):
         m.submodules.threshold_weight = threshold = RegisterStore(
             geometry, self.initial[:1], move.shape()
         )
-        m.submodules.weight_memory = memory = WeightMemory(geometry, self.initial[1:], move.shape())
+        m.submodules.weight_memory = memory = WeightMemory(
+            geometry, self.initial[1:], move.shape(), kind
+        )
         m.submodules.counter = counter = (Unroller if whole else BeatCounter)(
             self.beat.shape(), geometry.folds
         )

@@ -4,7 +4,10 @@ from amaranth.hdl import Const, Shape, Value, signed, unsigned
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from adaline_model.combiner.parameters import CombinerGeometry
 from adaline_model.parameters import Geometry, Rule, Settings
+
+AnyGeometry = Geometry | CombinerGeometry
 
 # +1 is 0b01, −1 is 0b11 and unidentified is 0b00.
 VERDICT: Shape = signed(2)
@@ -61,14 +64,14 @@ def result_layout(geometry: Geometry) -> data.StructLayout:
     )
 
 
-def access_layout(geometry: Geometry) -> data.StructLayout:
+def access_layout(geometry: AnyGeometry) -> data.StructLayout:
     """Read weight `index`, and with `write` replace it by `value`."""
     return data.StructLayout(
         {"value": signed(geometry.weight_bits), "index": geometry.index_bits, "write": 1}
     )
 
 
-def reply_layout(geometry: Geometry) -> data.StructLayout:
+def reply_layout(geometry: AnyGeometry) -> data.StructLayout:
     """The weight as it was before the access."""
     return data.StructLayout({"value": signed(geometry.weight_bits)})
 

@@ -3,12 +3,19 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 
-from amaranth.hdl import Module, Value, signed
+from amaranth.hdl import Module, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.ports import access_layout, beat_layout, move_shape, step_layout, summed_layout
 from adaline_model.parameters import Geometry, Settings
+
+
+def control_ports(request: data.StructLayout) -> dict[str, wiring.Member]:
+    """What joins a sequencer to the streams, whatever its terms."""
+    flags = dict.fromkeys(("ready", "partway", "decided", "empty", "restoring", "done"), Out(1))
+    flags |= dict.fromkeys(("accept", "settle", "serve"), In(1))
+    return {"request": In(request), "value": Out(request.members["value"]), **flags}
 
 
 class Sequencer(wiring.Component):
@@ -37,19 +44,9 @@ class Sequencer(wiring.Component):
         super().__init__(
             {
                 "beat": In(beat_layout(geometry, with_settings=settings is None)),
-                "accept": In(1),
-                "ready": Out(1),
-                "partway": Out(1),
                 "summed": Out(summed_layout(geometry, with_settings=settings is None)),
                 "step": In(step_layout(move_shape(geometry, settings))),
-                "decided": Out(1),
-                "settle": In(1),
-                "empty": Out(1),
-                "restoring": Out(1),
-                "request": In(access_layout(geometry)),
-                "serve": In(1),
-                "value": Out(signed(geometry.weight_bits)),
-                "done": Out(1),
+                **control_ports(access_layout(geometry)),
             }
         )
 

@@ -18,6 +18,13 @@ class Term(NamedTuple):
     negate: Value = PLUS
 
 
+class Rounded(NamedTuple):
+    """`whole`, and one more while `half` is high."""
+
+    whole: Value
+    half: Value
+
+
 class SignGates:
     """Each weight multiplies one ±1 input, its factor, in which a low bit stands for −1.
 
@@ -33,7 +40,7 @@ class SignGates:
         """wᵢ·xᵢ, for the summing node."""
         return [Term(weight, ~bit) for weight, bit in zip(weights, factors, strict=True)]
 
-    def gains(self, move: Value, label: Value, factors: Value) -> list[Term]:
+    def gains(self, move: Value, label: Value, factors: Value) -> Sequence[Term | Rounded]:
         """δ·t·xᵢ, which an update adds to each weight."""
         return [Term(move, bit ^ label) for bit in factors]
 

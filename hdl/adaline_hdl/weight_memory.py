@@ -8,15 +8,16 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.adaptation_unit import adapt
+from adaline_hdl.arithmetic import times
 from adaline_hdl.pipeline import delayed, named
-from adaline_hdl.ports import access_layout, step_layout
+from adaline_hdl.ports import AnyGeometry, access_layout, step_layout
 from adaline_hdl.table import Table
-from adaline_hdl.terms import term_gates
-from adaline_model.parameters import Geometry
+from adaline_hdl.terms import SignGates
 
 
 class WeightMemory(wiring.Component):
-    """Holds w₁…wₙ. `weights` is the word that `address` named in the previous clock.
+    """Holds the weights from index `first` on. `weights` is the word that `address` named in the
+    previous clock.
 
     Every change reads a word, alters it in the next clock and writes it back in the one after.
     A pulse of `step.update` starts a pass over all words, which adapts them by the rest of `step`;
@@ -33,8 +34,15 @@ class WeightMemory(wiring.Component):
     Lanes past the last input always hold 0, so whatever pads the last beat adds nothing.
     """
 
-    def __init__(self, geometry: Geometry, initial: Sequence[int], move: Shape) -> None:
-        self._geometry, self._initial, self._kind = geometry, initial, term_gates(geometry)
+    def __init__(
+        self,
+        geometry: AnyGeometry,
+        initial: Sequence[int],
+        move: Shape,
+        kind: SignGates,
+        first: int = 1,
+    ) -> None:
+        self._geometry, self._initial, self._kind, self._first = geometry, initial, kind, first
         self._word = data.ArrayLayout(signed(geometry.weight_bits), geometry.lanes)
         self._witness = next((place for place, weight in enumerate(initial) if weight), 0)
         super().__init__(
@@ -78,7 +86,7 @@ class WeightMemory(wiring.Component):
 
         fetching = delayed(m, serve, 1, "fetching", reset=True)
         fetched = delayed(m, fetching, 1, "fetched", reset=True)
-        word_address, chosen_lane, exists = locate(m, geometry, request.index)
+        word_address, chosen_lane, exists = locate(m, geometry, request.index, self._first)
         m.d.comb += read.addr.eq(
             Mux(sweeping, self.sweep_address, Mux(fetching, word_address, address))
         )
@@ -138,9 +146,11 @@ class WeightMemory(wiring.Component):
         return table.word.as_value()
 
 
-def locate(m: Module, geometry: Geometry, index: Value) -> tuple[Value, Value, Value]:
+def locate(
+    m: Module, geometry: AnyGeometry, index: Value, first: int = 1
+) -> tuple[Value, Value, Value]:
     """The word of a weight one clock later, its lane two clocks later, and if it exists."""
-    place = (index - 1)[: len(index)]
+    place = (index - first)[: len(index)]
     # Dividing by a constant is multiplying by its reciprocal, exactly so at this precision.
     precision = len(index) + (geometry.lanes - 1).bit_length()
     reciprocal = -(-(1 << precision) // geometry.lanes)
@@ -148,8 +158,8 @@ def locate(m: Module, geometry: Geometry, index: Value) -> tuple[Value, Value, V
     lane = Signal(range(max(2, geometry.lanes)), reset_less=True)
     exists = Signal(reset_less=True)
     m.d.sync += [
-        exists.eq((index != 0) & (index <= geometry.terms)),
-        word_address.eq((place * reciprocal).shift_right(precision)),
-        lane.eq(place - word_address * geometry.lanes),
+        exists.eq(((index != 0) | (not first)) & (index <= geometry.terms - 1 + first)),
+        word_address.eq(times(place, reciprocal).shift_right(precision)),
+        lane.eq(place - times(word_address, geometry.lanes)),
     ]
     return word_address, lane, exists

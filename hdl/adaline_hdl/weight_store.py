@@ -49,7 +49,7 @@ class RegisterStore(wiring.Component):
         write = named(m, self.serve & request.write, "write")
         gains = [Term(move, ~step.label), *self._kind.gains(move, step.label, self.factors)]
         if not len(step.move):
-            self._count(m, weights, Cat(gain.negate for gain in gains), write)
+            self._count(m, weights, Cat(down for _, down in gains), write)
             return m
         for index, (weight, gain) in enumerate(zip(weights, gains, strict=True)):
             chosen = write & (request.index == index)

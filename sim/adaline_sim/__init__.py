@@ -5,6 +5,7 @@ from adaline_model.lazy import lazy_names
 __getattr__, __dir__, __all__ = lazy_names(
     __name__,
     {
+        ".adaptive_filter": "AdaptiveFilter",
         ".bench": "open_bench",
         ".circuits.base": "Circuit",
         ".circuits.choice": "load_circuit",
@@ -13,6 +14,7 @@ __getattr__, __dir__, __all__ = lazy_names(
         ".commands.board": "board",
         ".commands.census": "census",
         ".commands.export": "export",
+        ".commands.filter": "run_filter",
         ".commands.network": "network",
         ".commands.recognise": "recognise",
         ".commands.regions": "regions",
@@ -23,6 +25,7 @@ __getattr__, __dir__, __all__ = lazy_names(
         ".commands.verify": "verify",
         ".estimators.classifier": "AdalineClassifier",
         ".estimators.madaline": "MadalineClassifier",
+        ".estimators.regressor": "AdalineRegressor",
         ".runs.result": "Disagreement Run",
         ".traffic": "Access Pattern Traffic",
         "adaline_model.errors": "InputError ToolError",

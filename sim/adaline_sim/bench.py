@@ -142,8 +142,12 @@ class ModelBench(Learner):
         labels: NDArray[Any] | None = None,
         rows: Integers | None = None,
         epochs: int = 1,
+        among: int | None = None,
     ) -> Columns:
-        """The result of every pattern in every epoch, up to one that makes no update."""
+        """The result of every pattern in every epoch, up to one that makes no update.
+
+        The `rows` may be some `among` so many, for the progress shown.
+        """
         patterns, step = np.asarray(x), self.circuit.STEP
         count, parts = len(patterns), list[Columns]()
         numbers = np.arange(1, count + 1) if rows is None else rows
@@ -153,9 +157,10 @@ class ModelBench(Learner):
             # A small set goes through several times in one piece.
             rounds, moved = min(max(size // count, 1), epochs), False
             for start in range(0, count, size):
-                if count > size:
+                if count > size or among:
                     doing = "Recognising" if labels is None else "Training"
-                    self._progress(f"{doing}: row {start + 1:,} of {count:,}")
+                    at = numbers[start] if among else start + 1
+                    self._progress(f"{doing}: row {at:,} of {among or count:,}")
                 piece = slice(start, start + size)
                 given = None if labels is None else labels[piece]
                 results = self._pass(patterns[piece], given, numbers[piece], rounds)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from adaline_model.parameters import Settings
 from adaline_model.patterns import Flags, Integers
 
 # Transfers on a stream: each field by name, with a row for each transfer. A matrix of truth values
@@ -21,13 +20,14 @@ Fields = dict[str, int]
 class Pattern:
     """Inputs to train on, or with no `label` to recognise.
 
-    `settings` apply from this pattern on. `beats` misframes it, by sending that many. A table
+    `settings`, of the circuit's own kind, apply from this pattern on.
+    `beats` misframes it, by sending that many. A table
     takes it with one `entry`, and gives its `tag` back.
     """
 
     x: Sequence[int]
     label: int | None = None
-    settings: Settings | None = None
+    settings: Any = None
     beats: int | None = None
     entry: int = 0
     tag: int = 0

@@ -9,7 +9,7 @@ from adaline_model.tables import labels, matching, one_hot
 from adaline_model.tables.cells import quoted
 from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import Encoding, LabelCode
-from adaline_model.tables.features import real_values
+from adaline_model.tables.features import Real, mixed_values, real_values
 from adaline_model.tables.fitting import fit
 from adaline_model.tables.inputs import encode, uncut
 from adaline_model.tables.selection import Selection
@@ -25,7 +25,7 @@ def fitted(
     selection: Selection,
     *,
     multiclass: bool = False,
-    real: bool = False,
+    real: Real = False,
     split: Split | None = None,
 ) -> Dataset:
     """All rows, under an encoding fitted on those that `split` does not hold out."""
@@ -79,22 +79,21 @@ def _encoded(
     label: LabelCode,
     as_written: bool = False,
 ) -> Dataset:
-    classes = None
-    if found.label is not None:
+    classes = targets = None
+    if found.label is not None and not label.classes:
+        targets = real_values(table, [found.label], "name the label with --label")[:, 0]
+    elif found.label is not None:
         classes, notes = labels.classes_of(table, found.label, label)
         table = table.noting(*notes)
         if not (chosen := classes != labels.LEFT_OUT).all():
             table, classes = table.take(chosen), classes[chosen]
-    x, unseen = (
-        (real_values(table, found.inputs), [])
-        if encoding.is_real
-        else encode(table, found.inputs, encoding)
-    )
+    x, unseen = (mixed_values if encoding.is_real else encode)(table, found.inputs, encoding)
     return Dataset(
         name=table.name,
         x=x,
         rows=table.rows,
         classes=classes,
+        targets=targets,
         encoding=encoding,
         notes=(*table.notes, *found.notes, *unseen),
         written=tuple(

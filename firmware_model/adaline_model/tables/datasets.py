@@ -23,6 +23,7 @@ class Dataset:
     `classes` has places in `encoding.class_names`, and is None if the source has no labels.
     `rows` are the source's row numbers, and `notes` what a user should know about the reading.
     `uncut` is `x` with numbers in place of their cuts, for a set that is small enough to test so.
+    A label that is a number is in `targets`, and not in `classes`.
     """
 
     name: str
@@ -33,6 +34,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     written: tuple[Column, ...] = field(default=(), repr=False)
     uncut: NDArray[np.float64] | None = field(default=None, repr=False)
+    targets: NDArray[np.float64] | None = field(default=None, repr=False)
 
     @property
     def known_classes(self) -> Integers:
@@ -89,6 +91,7 @@ class Dataset:
             x=self.x[rows],
             rows=self.rows[rows],
             classes=None if self.classes is None else self.classes[rows],
+            targets=None if self.targets is None else self.targets[rows],
             uncut=None if self.uncut is None else self.uncut[rows],
             written=tuple(column.take(rows) for column in self.written),
         )

@@ -91,12 +91,12 @@ class LabelCode:
     """Two `classes` are those of −1 and +1. With `Others.NEGATIVE` the first stands for the rest.
 
     `rest` has the other values of training, where they are few. `one_hot` names the columns of a
-    label that is spread over several.
+    label that is spread over several. A label with no classes is a number.
     """
 
     name: str
     place: int
-    classes: tuple[str, ...]
+    classes: tuple[str, ...] = ()
     others: Others = Others.REFUSED
     rest: tuple[str, ...] = ()
     one_hot: tuple[str, ...] = ()
@@ -122,7 +122,7 @@ class Encoding:
 
     @property
     def is_real(self) -> bool:
-        return self.columns[0].kind is Kind.VALUE
+        return any(column.kind is Kind.VALUE for column in self.columns)
 
     @property
     def label_name(self) -> str:
@@ -139,6 +139,8 @@ class Encoding:
             f"is +1 for {classes[1]} and −1 for {classes[0]}"
             if len(classes) == 2
             else f"has {len(classes)} classes: {listed(classes, 10)}"
+            if classes
+            else "is a number"
         )
         label = "The label" if self.label_name == "label" else f"The label, {self.label_name},"
         return [f"{label} {meaning}.", *self._describe_columns()]
@@ -189,7 +191,7 @@ class Encoding:
         count = len(label.classes)
         _require(len(set(label.classes)) == count, "the classes must all differ")
         many = count > 2 and label.others is not Others.NEGATIVE
-        _require(count == 2 or many, "too few or too many classes")
+        _require(count in (0, 2) or many, "too few or too many classes")
 
 
 def _filled(members: dict[str, Any]) -> dict[str, Any]:

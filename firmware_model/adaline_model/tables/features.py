@@ -1,8 +1,11 @@
 """Columns of real numbers, taken as they are."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import compress
+from typing import Literal
 
 import numpy as np
 
@@ -10,20 +13,44 @@ from adaline_model.errors import InputError
 from adaline_model.limits import check_size
 from adaline_model.tables import cells
 from adaline_model.tables.cells import quoted
-from adaline_model.tables.inputs import refuse_words
+from adaline_model.tables.encoding import Encoding, Kind
+from adaline_model.tables.inputs import encode, refuse_words
 from adaline_model.tables.table import Column, Table
 from adaline_model.tables.values import Floats, values_of
 
 _LARGEST_EXPONENT = 1100
 
 
-def real_values(table: Table, places: Sequence[int]) -> Floats:
+# Whether numbers are taken as they are. "mixed" also gives the other columns their ±1 inputs.
+Real = bool | Literal["mixed"]
+
+
+def mixed_values(
+    table: Table, places: Sequence[int], encoding: Encoding
+) -> tuple[Floats, list[str]]:
+    """Like `encode`, with the real values among the inputs."""
+    is_real = np.array([code.kind is Kind.VALUE for code in encoding.columns])
+    if is_real.all():
+        return real_values(table, places), []
+    others = replace(
+        encoding, columns=tuple(compress(encoding.columns, ~is_real)), image_shape=None
+    )
+    signs, notes = encode(table, list(compress(places, ~is_real)), others)
+    real = np.repeat(is_real, [len(code.input_names) for code in encoding.columns])
+    x = np.empty((len(signs), len(real)))
+    x[:, real], x[:, ~real] = real_values(table, list(compress(places, is_real))), signs
+    return x, notes
+
+
+def real_values(
+    table: Table, places: Sequence[int], way_out: str = "give the column to --ignore"
+) -> Floats:
     """The columns at `places` as numbers. Yes and true are 1, no and false 0."""
     check_size(len(table.rows), len(places))
     result = np.empty((len(table.rows), len(places)))
+    way_out = f"real values are needed here, so mend it, or {way_out}"
     for index, place in enumerate(places):
         name, values = table.columns[place].name, values_of(table.columns[place])
-        way_out = "real values are needed here, so mend it, or give the column to --ignore"
         if not values.is_bits:
             refuse_words(table, name, values, way_out)
         bits = [cells.bit(word) for word in values.words]

@@ -9,6 +9,7 @@ from adaline_model.patterns import Integers
 from adaline_model.tables import cells, cuts, labels, one_hot, screening
 from adaline_model.tables.cells import MISSING, listed, quoted
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
+from adaline_model.tables.features import Real
 from adaline_model.tables.selection import Selection, items
 from adaline_model.tables.split import Split
 from adaline_model.tables.table import Column, Table
@@ -18,14 +19,16 @@ _SMALLEST_IMAGE_SIDE = 8
 
 
 def fit(
-    table: Table, selection: Selection, *, many: bool, real: bool, split: Split | None
+    table: Table, selection: Selection, *, many: bool, real: Real, split: Split | None
 ) -> tuple[Table, Encoding]:
     """The table with its label in one column, and with notes; and its encoding.
 
     `many` allows more than two classes, and `real` takes numbers as they are.
     """
-    if real and (selection.threshold is not None or selection.categorical):
+    if real and (selection.threshold is not None or (selection.categorical and real is True)):
         raise InputError("real values are not encoded; leave out --threshold and --categorical")
+    if selection.regress and real != "mixed":
+        raise InputError("--regress goes only with a run of one element; leave it out")
     ignored = table.places("--ignore", items(selection.ignore))
     categorical = table.places("--categorical", items(selection.categorical))
     kept = table.places("--keep", items(selection.keep)) | categorical
@@ -57,12 +60,16 @@ def fit(
                 f"{quoted(column.name)} counts up, and may number the rows or be an amount; give "
                 f"--ignore {place + 1} to leave it out, or --keep {place + 1} to make it an input"
             )
-        if training is not table or (column.nominal and not real):
-            values = values_of(training.columns[place], as_written=column.nominal and not real)
+        is_amount = not column.nominal and (
+            not values.has_missing if values.is_bits else values.is_numeric
+        )
+        as_value = real is True or (bool(real) and is_amount)
+        if training is not table or (column.nominal and not as_value):
+            values = values_of(training.columns[place], as_written=column.nominal and not as_value)
         if len(values) == 1 and values.has_missing:
             left_out.setdefault("empty", []).append(column.name)
             continue
-        if real:
+        if as_value:
             code: ColumnCode | None = ColumnCode(name=column.name, place=place, kind=Kind.VALUE)
         elif place in categorical:
             code = _by_category(column.name, place, values)
@@ -71,10 +78,10 @@ def fit(
                 screening.refuse_stray_text(column.name, values, training.rows)
             is_flag = values.is_bits and len(values.numbers) == 2 and not is_image
             code = _code(column, place, values, None if is_flag else threshold)
-        if values.merged and values.real_words and len(label.classes) > 2:
+        if values.merged and values.real_words and (len(label.classes) != 2 or real):
             # No verdict can show that merging does no harm.
             written = values_of(training.columns[place], as_written=True)
-            code = code if real else _by_category(column.name, place, written)
+            code = code if as_value else _by_category(column.name, place, written)
         elif values.merged and not real and (values.real_words or threshold is None):
             merged[place] = values
         if code:

@@ -103,6 +103,10 @@ def refuse_part_of_label(table: Table, place: int, settled: set[int]) -> None:
 def fit_label(table: Table, place: int, selection: Selection, *, many: bool) -> LabelCode:
     """The classes of the label at `place`: two, or any number if `many`."""
     column = table.columns[place]
+    if selection.regress:
+        if selection.positive is not None or selection.classes:
+            raise InputError("--regress learns a number; leave out --positive and --classes")
+        return LabelCode(name=column.name, place=place)
     name, values = column.name, values_of(column, as_written=column.nominal)
     if values.merged and (many or len(values) - values.has_missing != 2):
         raise screening.spelled_apart(name, values)
@@ -151,6 +155,8 @@ def fit_label(table: Table, place: int, selection: Selection, *, many: bool) -> 
 
 def classes_of(table: Table, place: int, code: LabelCode) -> tuple[Integers, list[str]]:
     """The class of each row, or LEFT_OUT; and notes."""
+    if not code.classes:
+        return np.zeros(len(table.rows), np.int64), []
     values = values_of(table.columns[place], as_written=True)
     known = code.classes[1:] + code.rest if code.others is Others.NEGATIVE else code.classes
     find = cells.finder(known + code.rest * (code.others is Others.LEFT_OUT))
@@ -239,6 +245,7 @@ def _no_label(table: Table, place: int, values: Values, many: bool) -> InputErro
             row = table.rows[values.first_row(rarest)]
             message += f" Only row {row} has {quoted(values.names[rarest])}."
         message += " Set one against the rest with --positive, or pick two with --classes."
+        message += " If it is an amount, `adaline run --regress` learns it." * values.is_numeric
     candidates = [
         column.name if column.name == f"column {index + 1}" else f"{column.name} ({index + 1})"
         for index, column in enumerate(table.columns)

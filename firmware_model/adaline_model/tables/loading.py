@@ -15,6 +15,7 @@ from adaline_model.tables import assembly, sources
 from adaline_model.tables.cells import listed
 from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import Encoding
+from adaline_model.tables.features import Real
 from adaline_model.tables.readers.logic import Logic, NothingCaredFor
 from adaline_model.tables.selection import Selection
 from adaline_model.tables.split import Split
@@ -40,7 +41,7 @@ def load(
     selection: Selection = _NOT_GIVEN,
     *,
     multiclass: bool = False,
-    real: bool = False,
+    real: Real = False,
     encoding: Encoding | None = None,
 ) -> Dataset:
     """The labelled rows of a path, "-", an example, a hex truth table, or data in memory.
@@ -69,14 +70,15 @@ def load_split(
     *,
     seed: int = 0,
     multiclass: bool = False,
-    real: bool = False,
+    real: Real = False,
     encoding: Encoding | None = None,
 ) -> tuple[Dataset, Dataset]:
     """Training rows, and `fraction` of each class held out. Only the first shape the encoding."""
     split = Split(fraction, seed)
     data = _labelled(source, selection, multiclass, real, encoding, split)
     with _located(source):
-        held = split.held_out(data.known_classes, data.encoding.class_names)
+        classes = data.known_classes if data.targets is None else np.zeros_like(data.rows)
+        held = split.held_out(classes, data.encoding.class_names)
     return data.take(~held), replace(data.take(held), name=f"{data.name} (held out)", notes=())
 
 
@@ -107,13 +109,13 @@ def _labelled(
     source: Source,
     selection: Selection,
     multiclass: bool,
-    real: bool,
+    real: Real,
     encoding: Encoding | None,
     split: Split | None,
 ) -> Dataset:
     if encoding:
         return _matched(source, selection, encoding, labelled=True)
-    if isinstance(source, Dataset) and source.encoding.is_real == real:
+    if isinstance(source, Dataset) and source.encoding.is_real == bool(real):
         return source
     with _located(source):
         table = _table(source, selection, None)

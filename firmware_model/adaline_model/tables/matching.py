@@ -42,7 +42,12 @@ def match(table: Table, encoding: Encoding, selection: Selection) -> Match:
 def label_under(selection: Selection, encoding: Encoding) -> LabelCode:
     """The saved label. Options may repeat the saved encoding, but cannot change it."""
     label, fixed = encoding.label, "the saved encoding is applied unchanged"
-    if encoding.is_real and (selection.threshold is not None or selection.categorical):
+    if selection.regress and label.classes:
+        raise InputError(f"{fixed}, and its label has classes; leave out --regress")
+    if (selection.positive is not None or selection.classes) and not label.classes:
+        raise InputError(f"{fixed}, and its label is a number; leave out --positive and --classes")
+    all_real = all(column.kind is Kind.VALUE for column in encoding.columns)
+    if all_real and (selection.threshold is not None or selection.categorical):
         raise InputError("real values are not encoded; leave out --threshold and --categorical")
     if selection.threshold is not None:
         cuts = {column.cuts for column in encoding.columns if column.kind is Kind.THRESHOLDS}

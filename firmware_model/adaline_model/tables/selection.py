@@ -21,7 +21,7 @@ class Selection:
     """The data options of the command line.
 
     A column is a name, or a number from 1. Where several are taken they may be a sequence, or
-    text as on the command line: "id,258-266".
+    text as on the command line: "id,258-266". With `regress` the label is a number.
     """
 
     label: str | int | None = None
@@ -38,6 +38,7 @@ class Selection:
     decimal: str | None = None
     text_encoding: str | None = None
     sheet: str | int | None = None
+    regress: bool = False
 
     def __post_init__(self) -> None:
         for name in ("classes", "ignore", "keep", "categorical"):

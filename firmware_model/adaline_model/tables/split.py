@@ -27,13 +27,15 @@ class Split:
         # A bit generator's raw stream is the same in every version of numpy; a shuffle is not.
         order = np.argsort(np.random.PCG64(self.seed).random_raw(len(classes)), kind="stable")
         held = np.zeros(len(classes), np.bool_)
-        for place, name in enumerate(names):
+        for place, name in enumerate(names or ("any",)):
             rows = order[classes[order] == place]
             count = int(self.fraction * len(rows) + 0.5)
             if count == len(rows) > 0:
                 raise InputError(
-                    f"--split {self.fraction} leaves no training row of class {quoted(name)}, "
-                    f"which has {counted(len(rows), 'row')}; give a smaller fraction"
+                    f"--split {self.fraction} leaves no training row"
+                    + f" of class {quoted(name)}, which has {counted(len(rows), 'row')}"
+                    * bool(names)
+                    + "; give a smaller fraction"
                 )
             held[rows[:count]] = True
         if not held.any():

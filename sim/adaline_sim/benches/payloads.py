@@ -38,7 +38,8 @@ def access_beat(access: Access, noise: random.Random) -> Fields:
 
 def pattern_from(circuit: Circuit, beats: Sequence[Mapping[str, int]]) -> Pattern:
     """The pattern that these beats make. Its `beats` is None if it is framed as it should be."""
-    last = beats[-1]
+    if own := circuit.pattern_from(last := beats[-1]):
+        return own
     if width := circuit.interface["i"].widths.get("x"):
         x = [2 * (beat["x"] >> place & 1) - 1 for beat in beats for place in range(width)]
     else:

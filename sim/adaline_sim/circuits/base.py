@@ -53,6 +53,7 @@ class Answers(NamedTuple):
 
     `scores` has a column for each class, and the largest wins; None if the circuit gives none.
     A winner must lead by more than `dead_zone`, and training aims at a lead of `target`.
+    Where the label is a number, there are no classes, and the answers are `values`.
     """
 
     places: Integers
@@ -60,6 +61,7 @@ class Answers(NamedTuple):
     scores: Integers | None = None
     dead_zone: int = 0
     target: int | None = None
+    values: NDArray[np.float64] | None = None
 
 
 class WeightMap(NamedTuple):
@@ -181,6 +183,10 @@ class Circuit(ABC):
         """The label that `beats` puts on the wire as `code`."""
         return code
 
+    def pattern_from(self, beat: Mapping[str, int]) -> Pattern | None:
+        """The pattern in one beat, where its fields are not the usual `x`, `label` and `train`."""
+        return None
+
     def stimulus(self, rng: Random, lacks: frozenset[str] = frozenset()) -> Exercises:
         """Traffic for a design that `lacks` some of our ports."""
         return Sampler(self.operations(), self.weight_rows, rng)
@@ -235,6 +241,16 @@ class Circuit(ABC):
         """The same for one result."""
         steps = [result[name] for name in result if name.split(".")[0] == self.STEP]
         return int(self.adapted(np.array([steps or [0]]))[0])
+
+    @property
+    def error_name(self) -> str:
+        return "rows not right"
+
+    def traced(
+        self, x: tuple[int, ...], result: Fields, weights: Weights
+    ) -> dict[str, list[float]]:
+        """A training step in the data's own units, by column; empty if its codes are those."""
+        return {}
 
     @property
     def weight_rows(self) -> tuple[tuple[int, ...], ...]:

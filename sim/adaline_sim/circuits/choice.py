@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from adaline_model.combiner.filter_sizing import untrained_filter
 from adaline_model.element import Element
 from adaline_model.errors import InputError
 from adaline_model.networks.built_in import BUILT_IN
@@ -11,6 +12,7 @@ from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.bank import BankCircuit
 from adaline_sim.circuits.base import Circuit
+from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.circuits.gaussian import GaussianCircuit
 from adaline_sim.circuits.madaline import MadalineCircuit
@@ -26,6 +28,7 @@ _KINDS: tuple[type[Circuit], ...] = (
     MadalineCircuit,
     NetworkCircuit,
     GaussianCircuit,
+    CombinerCircuit,
 )
 
 Saved = Circuit | Element | Path | str
@@ -67,9 +70,13 @@ def chosen_circuit(
             raise InputError("--constant needs trained weights; save them with `adaline run --out`")
         if raw is not False:
             raise InputError("--raw needs a saved circuit; name its folder before --raw")
-        if inputs is None:
-            raise InputError("name a saved element, or give --inputs")
-        circuit: Circuit = ElementCircuit(Element.untrained(inputs, choices))
+        if (inputs is None) == (choices.taps is None):
+            raise InputError("name a saved element, or give --inputs or --taps (one of them)")
+        circuit: Circuit = (
+            CombinerCircuit(untrained_filter(choices))
+            if inputs is None
+            else ElementCircuit(Element.untrained(inputs, choices))
+        )
     else:
         circuit = load_circuit(saved)
         if inputs not in (None, own := circuit.facts()["inputs"]):

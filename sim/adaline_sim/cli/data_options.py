@@ -17,6 +17,20 @@ def _list_option(name: str, metavar: str, text: str) -> Decorator:
     )
 
 
+text_options = (
+    click.option(
+        "--header/--no-header", default=None, help="Whether the first row names the columns."
+    ),
+    click.option("--skip-rows", type=int, metavar="N", help="Lines above the table."),
+    click.option(
+        "--delimiter",
+        metavar="CHAR",
+        help="A character, or comma, semicolon, tab, space or pipe; or several, as in comma+space.",
+    ),
+    click.option("--decimal", type=click.Choice(list(DECIMAL_MARKS)), help="The decimal mark."),
+    click.option("--text-encoding", metavar="NAME", help="Such as utf-8 or cp1252."),
+)
+
 selection_options = bundle(
     "selection",
     Selection,
@@ -39,17 +53,7 @@ selection_options = bundle(
         help="Make each numeric column one input, +1 from X up.",
     ),
     click.option("--format", type=click.Choice(FORMATS), help="The file's format."),
-    click.option(
-        "--header/--no-header", default=None, help="Whether the first row names the columns."
-    ),
-    click.option("--skip-rows", type=int, metavar="N", help="Lines above the table."),
-    click.option(
-        "--delimiter",
-        metavar="CHAR",
-        help="A character, or comma, semicolon, tab, space or pipe; or several, as in comma+space.",
-    ),
-    click.option("--decimal", type=click.Choice(list(DECIMAL_MARKS)), help="The decimal mark."),
-    click.option("--text-encoding", metavar="NAME", help="Such as utf-8 or cp1252."),
+    *text_options,
     click.option(
         "--sheet", metavar="SHEET", help="A workbook's sheet: a name, or a number from 1."
     ),

@@ -51,7 +51,7 @@ raw = click.option(
 @options.inputs
 @click.option("--out", type=options.FOLDER, required=True, metavar="DIR", help="Where to write.")
 @click.option("--name", default="adaline", show_default=True, help="Of the module and its files.")
-@options.choices
+@options.hardware_choices
 @entries
 @tag_bits
 @zero_weights

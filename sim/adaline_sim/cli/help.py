@@ -9,6 +9,7 @@ import click
 COMMANDS = {
     "Train a circuit, and check it cycle by cycle": {
         "run": "adaline run iris --multiclass --split 0.25 --out saved",
+        "filter": "adaline filter --input noise.wav --desired mixed.wav --taps 64 --out clean",
         "sweep": "adaline sweep letters --weight-bits 4-8",
     },
     "Turn it into hardware": {
@@ -36,7 +37,7 @@ _OPTIONS = {
     "Held-out rows": "split test test_labels",
     "Output": "out report vcd as_json help",
     "The circuit (what is left out is chosen for you)": "rule weight_bits dead_zone by_sign target "
-    "shift lanes stages delay entries tag_bits quadratic",
+    "shift lanes stages delay entries tag_bits quadratic input_bits learning_rate leak",
     "Columns of the data": "label data_labels positive classes ignore keep categorical threshold",
     "The data file (only if its message asks)": "format header skip_rows delimiter decimal "
     "text_encoding sheet",

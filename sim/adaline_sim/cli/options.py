@@ -10,7 +10,7 @@ import click
 from click.core import ParameterSource
 
 from adaline_model.errors import InputError
-from adaline_model.parameters import Choices, Rule
+from adaline_model.parameters import LMS_VARIANTS, Choices, Rule
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -134,10 +134,7 @@ quadratic = click.option(
     "--quadratic", is_flag=True, help="Weight the products of the inputs as well."
 )
 
-choices = bundle(
-    "choices",
-    Choices,
-    rule,
+_common = (
     weight_bits,
     dead_zone,
     by_sign,
@@ -147,4 +144,30 @@ choices = bundle(
     stages,
     delay,
     quadratic,
+)
+
+any_rule = click.option(
+    "--rule",
+    type=click.Choice([*(rule.value for rule in Rule), *LMS_VARIANTS]),
+    help="The adaptation rule. The last three are forms of lms, for samples.",
+)
+taps = click.option("--taps", type=int, metavar="N", help="The length of an adaptive filter.")
+_sampled = (
+    click.option(
+        "--input-bits", type=int, metavar="B", help="Numbers enter as samples of 2 to 24 bits."
+    ),
+    click.option(
+        "--learning-rate", type=float, metavar="R", help="The step, in the data's own units."
+    ),
+    click.option("--leak", type=int, metavar="K", help="An update also takes 2^−K of each weight."),
+)
+error_dead_zone = click.option(
+    "--dead-zone", type=int, metavar="D", help="Errors from −D to D, in codes, make no update."
+)
+
+choices = bundle("choices", Choices, rule, *_common)
+table_choices = bundle("choices", Choices, any_rule, *_common, *_sampled)
+hardware_choices = bundle("choices", Choices, any_rule, *_common, taps, *_sampled)
+filter_choices = bundle(
+    "choices", Choices, taps, any_rule, weight_bits, error_dead_zone, shift, lanes, delay, *_sampled
 )

@@ -22,7 +22,10 @@ _FOR_RECOGNITION = ("data", "selection", "choices", "engine", "test", "vcd", "re
 
 @click.command("run", cls=GroupedCommand)
 @data_options
-@options.choices
+@click.option(
+    "--regress", is_flag=True, help="The label is a number, and numbers enter as samples."
+)
+@options.table_choices
 @options.epochs
 @options.seconds
 @options.engine_or_model
@@ -72,7 +75,9 @@ def command(recognise: bool, as_json: bool, **given: Any) -> None:
         from adaline_sim.commands.run import run
 
         if given["weights"] is not None:
-            given["weights"] = _typed_weights(given["weights"])
+            given["weights"] = _typed_weights(
+                given["weights"], given["choices"].wants_samples or given["selection"].regress
+            )
         given["trace"] = _TracePrinter(to_error=as_json) if given["trace"] else None
         # A status line would take over standard output, where the trace goes.
         with nullcontext(silent) if given["trace"] else showing_progress() as progress:
@@ -80,13 +85,14 @@ def command(recognise: bool, as_json: bool, **given: Any) -> None:
     finish_run(as_json, result)
 
 
-def _typed_weights(text: str) -> list[int]:
+def _typed_weights(text: str, real: bool) -> list[float]:
     words = re.split(r"[,;\s]+", text.replace("−", "-").strip("[]() ,"))
     try:
-        return [int(word) for word in words]
+        return [(float if real else int)(word) for word in words]
     except ValueError:
         raise InputError(
-            f"--weights takes whole numbers, w0 first, as in --weights=-2,1,1; not {text!r}"
+            f"--weights takes {'whole ' * (not real)}numbers, w0 first, as in --weights=-2,1,1; "
+            f"not {text!r}" + ". Fractions go with --learning-rate" * (not real and "." in text)
         ) from None
 
 
@@ -96,6 +102,9 @@ class _TracePrinter:
         self._started = False
 
     def __call__(self, traced: "TracedStep") -> None:
+        if traced.shown:
+            self._in_own_units(traced)
+            return
         pattern = "".join("+" if sign > 0 else "-" for sign in traced.x)
         width = max(len(pattern), len("pattern"))
         if not self._started:
@@ -108,3 +117,14 @@ class _TracePrinter:
             f"{('?', '+1', '-1')[verdict]:>8} {delta:7}  {' '.join(map(str, traced.weights))}",
             err=self._to_error,
         )
+
+    def _in_own_units(self, traced: "TracedStep") -> None:
+        cells = {
+            name: "".join(f" {round(value, 3) + 0:8.3f}" for value in values)
+            for name, values in traced.shown.items()
+        }
+        if not self._started:
+            self._started = True
+            names = (name.rjust(9).ljust(len(cell)) for name, cell in cells.items())
+            click.echo(f"epoch  row{''.join(names)}".rstrip(), err=self._to_error)
+        click.echo(f"{traced.epoch:5} {traced.row:4}{''.join(cells.values())}", err=self._to_error)

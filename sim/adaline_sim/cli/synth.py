@@ -46,7 +46,7 @@ _NOT_FOR_BOARDS = (
 )
 @click.option("--liberty", metavar="FILE", help="The cell library of --device asic.")
 @click.option("--check", is_flag=True, help="Run the export's bench on the synthesised gates.")
-@options.choices
+@options.hardware_choices
 @export.entries
 @export.tag_bits
 @export.zero_weights

@@ -47,7 +47,7 @@ def _pairs(name: str, metavar: str, help: str, alone: str | None = None) -> opti
 @click.command("verify", cls=GroupedCommand, own=("test",))
 @options.saved
 @options.inputs
-@options.choices
+@options.hardware_choices
 @entries
 @tag_bits
 @zero_weights

@@ -30,5 +30,5 @@ def recognise(
     dataset, held_out = files.later_sets(circuit)
     plan = Plan(circuit=circuit, dataset=dataset)
     result = simulate(plan, held_out, engine=engine, vcd=vcd, progress=progress)
-    given = vars(choices) | {"recognise": True}
+    given = choices.given() | {"recognise": True}
     return files.write(result, "run", given, engine=engine, progress=progress)

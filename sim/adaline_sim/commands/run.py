@@ -5,13 +5,14 @@ from pathlib import Path
 
 from adaline_model.errors import InputError
 from adaline_model.parameters import Choices
-from adaline_model.saved import BANK, ELEMENT, MADALINE, SavedFormat
+from adaline_model.saved import BANK, COMBINER, ELEMENT, MADALINE, SavedFormat
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.choice import Saved, load_circuit
 from adaline_sim.commands.run_files import RunFiles
 from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.bank_plan import plan_bank
+from adaline_sim.runs.combiner_plan import plan_combiner
 from adaline_sim.runs.element_plan import plan_element
 from adaline_sim.runs.madaline_plan import plan_madaline
 from adaline_sim.runs.request import Request
@@ -24,6 +25,7 @@ _PLANNERS: dict[SavedFormat, Callable[..., Plan]] = {
     ELEMENT: plan_element,
     BANK: plan_bank,
     MADALINE: plan_madaline,
+    COMBINER: plan_combiner,
 }
 
 
@@ -38,7 +40,7 @@ def run(
     seconds: float | None = None,
     engine: str | None = None,
     start_from: Saved | None = None,
-    weights: Sequence[int] | None = None,
+    weights: Sequence[float] | None = None,
     init: str = "zero",
     test: Source | None = None,
     split: float | None = None,
@@ -65,17 +67,25 @@ def run(
     )
     saved = None if start_from is None else load_circuit(start_from)
     asked = MADALINE if hidden is not None else BANK if multiclass else ELEMENT
+    if asked is not MADALINE and (choices.wants_samples or selection.regress):
+        asked = COMBINER
     kind = saved.FORMAT if saved else asked
     if hidden is not None and kind is not MADALINE:
         raise InputError("what was saved has no hidden layer; leave out --hidden or --from")
+    if multiclass and kind is COMBINER:
+        raise InputError("samples go into one element; in place of --multiclass, give --positive")
+    if kind is not COMBINER:
+        choices.refuse_samples()
     if saved and not saved.STEP:
         raise InputError(f"the saved {saved.NOUN} does not learn; give --recognise")
     if multiclass and kind is ELEMENT:
         raise InputError("the saved element is not a bank; leave out --multiclass or --from")
-    if trace and kind is not ELEMENT:
+    if trace and kind not in (ELEMENT, COMBINER):
         raise InputError("--trace shows the steps of a single element; leave it out")
     files = RunFiles(kind, data, selection, start_from, test, split, seed, out, vcd, report)
-    dataset, held_out = files.training_sets(saved, multiclass=kind is not ELEMENT)
+    dataset, held_out = files.training_sets(
+        saved, multiclass=kind not in (ELEMENT, COMBINER), real=kind is COMBINER and "mixed"
+    )
     plan = _PLANNERS[kind](dataset, request, saved)
     result = simulate(plan, held_out, engine=engine, vcd=vcd, progress=progress, trace=trace)
     given = {

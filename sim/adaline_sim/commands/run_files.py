@@ -7,6 +7,7 @@ from pathlib import Path
 from adaline_model.errors import InputError
 from adaline_model.files import write_file
 from adaline_model.saved import SavedFormat
+from adaline_model.tables.features import Real
 from adaline_model.tables.loading import Dataset, Source, load, load_held_out, load_split
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.base import Circuit
@@ -44,7 +45,7 @@ class RunFiles:
             raise InputError("--test and --split each give the held-out rows; choose one")
 
     def training_sets(
-        self, saved: Circuit | None = None, *, multiclass: bool = False, real: bool = False
+        self, saved: Circuit | None = None, *, multiclass: bool = False, real: Real = False
     ) -> tuple[Dataset, Dataset | None]:
         """The labelled rows to learn from, and those held out."""
         encoding = saved.known_encoding() if saved else None
@@ -98,7 +99,7 @@ class RunFiles:
         if run.plan.trains:
             # The epoch in which a core hangs is not counted.
             epochs = run.history.epochs + (run.history.stopped is Stop.MISMATCH)
-            given = {**run.circuit.options(), "epochs": epochs, **given}
+            given = {**run.circuit.options(), "epochs": epochs, **given, **run.plan.repeat}
         repeat = reproduction(subcommand, self.data, self.selection, given, run.saved_as)
         write_file(Path(self.report), run_page(run, repeat))
         return replace(run, written=(*run.written, Path(self.report)))

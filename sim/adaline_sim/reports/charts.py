@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -34,22 +35,22 @@ class Chart:
     key: Sequence[tuple[str, str]] = ()
 
 
-def errors_by_epoch(errors: Integers, epochs: int) -> Chart:
+def errors_by_epoch(errors: Integers, epochs: int, name: str = "rows not right") -> Chart:
     title = "Errors by epoch"
     if not len(errors):
         why = "This hardware reports only totals." if epochs else "There was no training."
         return Chart(title, why)
-    figure, axes = _new("epoch", "rows not right")
+    figure, axes = _new("epoch", name)
     caption = (
-        "Rows that were not right when their turn came: "
-        f"{errors[0]:,} in the first epoch, {errors[-1]:,} in the last."
+        f"{name.capitalize()} when each row's turn came: "
+        f"{errors[0]:,.7g} in the first epoch, {errors[-1]:,.7g} in the last."
     )
     first, mean, least, most = grouped(errors)
     if len(first) < len(errors):
         axes.fill_between(first, least, most, color=BLUE, alpha=0.2, linewidth=0)
         caption += " Later epochs are grouped: the line is their mean, the band their range."
     axes.plot(first, mean, color=BLUE, marker="o" * (len(errors) <= 40), markersize=3.5)
-    axes.set_ylim(-0.04 * max(most.max(), 1), 1.08 * max(most.max(), 1))
+    axes.set_ylim(-0.04 * (most.max() or 1), 1.08 * (most.max() or 1))
     _epoch_axis(axes, 1, len(errors))
     return Chart(title, caption, rendered(figure, "svg"))
 
@@ -177,6 +178,23 @@ def margins(
         axes.yaxis.set_major_formatter(short_ticks())
         caption += " Rows are counted on a logarithmic scale."
     axes.set_ylim(0, None)
+    return Chart(title, caption, rendered(figure, "svg"), key)
+
+
+def lines(
+    title: str,
+    caption: str,
+    names: tuple[str, str],
+    x: NDArray[Any],
+    ys: Mapping[str, NDArray[Any]],
+) -> Chart:
+    figure, axes = _new(*names)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    key = list(zip((GREY, BLUE, ORANGE), ys, strict=False))
+    for (colour, name), width in zip(key, (1.6, 1.2, 0.7), strict=False):
+        y = np.where(np.abs(ys[name]) < 1e100, ys[name], np.nan)
+        axes.plot(x, y, color=colour, linewidth=width, marker="o" * (len(x) <= 40), markersize=3)
     return Chart(title, caption, rendered(figure, "svg"), key)
 
 

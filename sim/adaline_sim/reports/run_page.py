@@ -34,8 +34,9 @@ def run_page(run: Run, reproduction: Reproduction | None = None) -> str:
 
 def _charts(run: Run) -> Iterator[charts.Chart]:
     history, circuit = run.history, run.circuit
-    if run.plan.trains:
-        yield charts.errors_by_epoch(history.errors, history.epochs)
+    yield from (charts.lines(*plot) for plot in run.judgement.plots)
+    if history.weights:
+        yield charts.errors_by_epoch(history.errors, history.epochs, circuit.error_name)
         samples = {epoch: np.hstack(weights) for epoch, weights in history.weights.items()}
         yield charts.weights_over_time(samples, circuit.facts()["parameters"]["weight_bits"])
     yield from _margins("", run.recognition)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from adaline_model.golden import Score
 from adaline_model.patterns import Integers
@@ -34,6 +35,7 @@ class Recognition:
     scores: Integers | None = None
     dead_zone: int = 0
     target: int | None = None
+    values: NDArray[np.float64] | None = None
     inside_margin: int = 0
 
     @cached_property
@@ -132,6 +134,46 @@ class Recognition:
                 yield f"{row:7} {total} {shown}"
 
 
+class Fit(Recognition):
+    """The same where the label is a number, and the answers are `values`."""
+
+    @cached_property
+    def figures(self) -> dict[str, float | None]:
+        """`r2` is the share of the label's variance that the answers explain."""
+        if self.data.targets is None or self.values is None or len(self.values) < len(self.places):
+            return {"mean_square_error": None, "r2": None}
+        error, variance = np.mean((self.data.targets - self.values) ** 2), np.var(self.data.targets)
+        return {
+            "mean_square_error": float(error),
+            "r2": float(1 - error / variance) if variance else None,
+        }
+
+    @property
+    def answers(self) -> list[Any]:
+        return [] if self.values is None else list(self.values.tolist())
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "patterns": len(self.places),
+            **dict.fromkeys(("right", "wrong", "unidentified")),
+            **self.figures,
+            "answers": dict(zip(self.data.rows.tolist(), self.answers, strict=False)),
+            "notes": self.data.notes,
+        }
+
+    def words(self) -> str:
+        error, share = self.figures.values()
+        if error is None:
+            return "No labels; the answers are below."
+        explained = "" if share is None else f", and R² is {share:.4f}"
+        return f"The answers are off by {error**0.5:.4g} (root mean square){explained}."
+
+    def listing(self) -> Iterator[str]:
+        if self.data.targets is None:
+            yield from ("", f"{'row':>7} answer")
+            yield from map("{:7} {:.6g}".format, self.data.rows, self.answers)
+
+
 def recognise_in(
     learner: Learner, circuit: Circuit, data: Dataset, *, training: bool = False
 ) -> Recognition:
@@ -141,7 +183,7 @@ def recognise_in(
     strict = circuit.answers(results, names, training=True)
     # Hardware that hung has left rows unanswered, and they are not right.
     places = np.pad(answers.places, (0, len(x) - len(answers.places)), constant_values=-1)
-    return Recognition(
+    return (Recognition if answers.values is None else Fit)(
         data=replace(data, notes=(*data.notes, *notes)) if notes else data,
         results=results,
         **answers._replace(places=places)._asdict(),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
@@ -16,7 +17,7 @@ class Request:
     choices: Choices = Choices()
     epochs: int | None = None
     seconds: float | None = None
-    weights: Sequence[int] | None = None
+    weights: Sequence[Any] | None = None
     init: str = "zero"
     hidden: int | None = None
     seed: int = 0

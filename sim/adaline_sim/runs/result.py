@@ -16,12 +16,12 @@ from adaline_model.golden import Score
 from adaline_model.saved import FORMATS
 from adaline_model.tables.cells import counted
 from adaline_model.tables.loading import Dataset
-from adaline_sim.bench import MODEL, NO_RTL
+from adaline_sim.bench import MODEL, NO_RTL, Learner
 from adaline_sim.circuits.base import DEFAULT_NAME, Circuit, Weights
 from adaline_sim.progress import Progress, silent
-from adaline_sim.runs.recognition import Recognition
+from adaline_sim.runs.recognition import Recognition, recognise_in
 from adaline_sim.runs.shipping import run_as_shipped
-from adaline_sim.runs.training import History, Stop
+from adaline_sim.runs.training import NO_TRAINING, History, Stop, Trace, train
 from adaline_sim.scoreboard import Scoreboard
 
 _MISMATCHES_SHOWN = 5
@@ -37,12 +37,23 @@ class Comparison(NamedTuple):
     happened: str
 
 
+class Plot(NamedTuple):
+    """Named `lines` over `x`, for the report."""
+
+    title: str
+    caption: str
+    axes: tuple[str, str]
+    x: NDArray[Any]
+    lines: Mapping[str, NDArray[Any]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Judgement:
     """What one kind of plan has to say of a run.
 
     `sections` adds paragraphs under headings, and `facts` keys to the JSON. `contradictions` are
     the ways in which the run goes against what was proved. `drawing` is lines for a terminal.
+    Paragraphs given `instead` replace the usual ones. `headlines` and `plots` are for the report.
     """
 
     sections: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -50,6 +61,9 @@ class Judgement:
     contradictions: tuple[str, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     drawing: tuple[str, ...] = ()
+    instead: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    headlines: Mapping[str, str] = field(default_factory=dict)
+    plots: tuple[Plot, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -57,7 +71,8 @@ class Plan:
     """All that is settled before the first clock. `circuit` holds the initial weights.
 
     One that `trains` stops at `epochs` or after `seconds`, where None is no limit. `reasons` say
-    why it has these parameters. A plan with `made_up` patterns had no file.
+    why it has these parameters. A plan with `made_up` patterns had no file. `repeat` has
+    options that a command needs to repeat it, where the circuit's own do not serve.
     """
 
     circuit: Circuit
@@ -67,6 +82,22 @@ class Plan:
     seconds: float | None = None
     reasons: tuple[str, ...] = ()
     made_up: bool = False
+    repeat: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def least_cycles(self) -> int:
+        """Of any work beyond the `dataset`."""
+        return 0
+
+    def exercise(
+        self, learner: Learner, progress: Progress, trace: Trace | None
+    ) -> tuple[History, Recognition]:
+        """Train, if it does, and then recognise the `dataset`."""
+        history = NO_TRAINING
+        if self.trains:
+            lesson = self.circuit.lesson(self.dataset)
+            history = train(learner, lesson, self.epochs, self.seconds, progress, trace)
+        return history, recognise_in(learner, self.circuit, self.dataset, training=self.trains)
 
     def judge(self, run: "Run") -> Judgement:
         return Judgement()
@@ -150,7 +181,7 @@ class Run:
         """The JSON of the command."""
         counts = self.recognition.summary()
         if self.plan.trains or self.plan.made_up:
-            del counts["answers"]
+            counts.pop("answers", None)
         return {
             **self.circuit.facts(),
             "separable": None,
@@ -186,6 +217,7 @@ class Run:
             "Circuit": [*self.circuit.words(), *self.plan.reasons],
             "Training" if self.plan.trains else "Simulation": list(self._training_words()),
         }
+        sections |= {heading: list(said) for heading, said in self.judgement.instead.items()}
         for heading, paragraphs in self.judgement.sections.items():
             sections.setdefault(heading, []).extend(paragraphs)
         sections["Result"] += recognition.missed_words()

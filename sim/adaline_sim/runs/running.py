@@ -9,7 +9,7 @@ from adaline_sim.engines.choice import ENGINES
 from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.recognition import recognise_in
 from adaline_sim.runs.result import Plan, Run
-from adaline_sim.runs.training import NO_TRAINING, Trace, forecast_cycles, train
+from adaline_sim.runs.training import Trace, forecast_cycles
 
 
 def simulate(
@@ -37,7 +37,7 @@ def simulate(
 def expected_cycles(plan: Plan, held_out: Dataset | None = None) -> int:
     rows = sum(len(data.rows) for data in (plan.dataset, held_out) if data)
     lesson = plan.circuit.lesson(plan.dataset) if plan.trains else None
-    return forecast_cycles(plan.circuit, rows, lesson, plan.epochs)
+    return plan.least_cycles + forecast_cycles(plan.circuit, rows, lesson, plan.epochs)
 
 
 def carry_out(
@@ -48,15 +48,12 @@ def carry_out(
     trace: Trace | None = None,
 ) -> Run:
     """Train and recognise on hardware that is as `for_training` gives it."""
-    circuit, history = plan.circuit, NO_TRAINING
+    circuit = plan.circuit
     if trace and circuit.pace.delay:
         raise InputError("--trace reads the weights after each update, which would undo --delay")
     if circuit.weights != circuit.for_training().weights:
         learner.load_weights(circuit.weights)
-    if plan.trains:
-        lesson = circuit.lesson(plan.dataset)
-        history = train(learner, lesson, plan.epochs, plan.seconds, progress, trace)
-    recognition = recognise_in(learner, circuit, plan.dataset, training=plan.trains)
+    history, recognition = plan.exercise(learner, progress, trace)
     tested = recognise_in(learner, circuit, held_out) if held_out else None
     return Run(
         plan=plan,

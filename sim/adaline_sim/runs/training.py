@@ -30,6 +30,7 @@ class Stop(StrEnum):
     TIME_LIMIT = "time-limit"
     MISMATCH = "mismatch"
     RECOGNISED = "recognised"
+    END_OF_SIGNAL = "end-of-signal"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,7 +53,10 @@ NO_TRAINING = History(
 
 
 class TracedStep(NamedTuple):
-    """One training pattern, with its result and the weights read back after it."""
+    """One training pattern, with its result and the weights read back after it.
+
+    `shown` is the same in the data's own units, where those differ.
+    """
 
     epoch: int
     row: int
@@ -60,6 +64,7 @@ class TracedStep(NamedTuple):
     label: int
     result: Fields
     weights: Weights
+    shown: dict[str, list[float]]
 
 
 Trace = Callable[[TracedStep], None]
@@ -121,7 +126,8 @@ def _traced_epoch(bench: ModelBench, lesson: Labelled, epoch: int, trace: Trace)
             break
         if results[str(bench.circuit.STEP)].any():
             weights = bench.read_weights()
-        trace(TracedStep(epoch, row, tuple(x[0].tolist()), label.item(), given[0], weights))
+        shown = bench.circuit.traced(inputs := tuple(x[0].tolist()), given[0], weights)
+        trace(TracedStep(epoch, row, inputs, label.item(), given[0], weights, shown))
     return bench.counted(joined(parts), lesson)
 
 

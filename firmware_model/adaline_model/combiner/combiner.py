@@ -1,0 +1,122 @@
+"""A combiner as users keep it: parameters, weights, and the scale of what goes in and out."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
+from adaline_model.errors import InputError
+from adaline_model.least_squares import Floats
+from adaline_model.parameters import Choices, weight_range
+from adaline_model.patterns import Flags, Integers
+from adaline_model.saved import COMBINER, Saveable
+from adaline_model.tables.encoding import Encoding
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A value's code is (value − `centre`) × `factor`, rounded."""
+
+    factor: float
+    centre: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (0 < self.factor < math.inf and math.isfinite(self.centre)):
+            raise InputError("the values are too large or too small to be scaled")
+
+    def codes(self, values: ArrayLike, bits: int) -> tuple[Integers, Flags]:
+        """The codes, and which of them had to be clipped to so many `bits`."""
+        with np.errstate(over="ignore"):
+            nearest = np.rint((np.asarray(values, np.float64) - self.centre) * self.factor)
+        codes = np.clip(nearest, *weight_range(bits))
+        return codes.astype(np.int64), codes != nearest
+
+    def values(self, codes: Any) -> Floats:
+        return np.asarray(codes, np.float64) / self.factor + self.centre
+
+
+@dataclass(frozen=True, kw_only=True)
+class Combiner(Saveable):
+    """A filter has one of the `input_scales` and no `encoding`; `rate` is its samples a second.
+
+    Of two classes, the second has the desired response +`settings.target`, and the first −.
+    """
+
+    FORMAT = COMBINER
+
+    geometry: CombinerGeometry
+    settings: CombinerSettings
+    weights: tuple[int, ...]
+    input_scales: tuple[Scale, ...]
+    output_scale: Scale
+    encoding: Encoding | None = None
+    rate: int | None = None
+
+    def __post_init__(self) -> None:
+        geometry = self.geometry
+        geometry.check_settings(self.settings)
+        object.__setattr__(self, "weights", geometry.checked_weights(self.weights))
+        named = len(self.encoding.input_names) if self.encoding else geometry.beat_inputs
+        if {len(self.input_scales), named} != {geometry.beat_inputs}:
+            raise InputError("the scales or the encoding do not fit the number of inputs")
+
+    def patterns(self, x: Floats, desired: ArrayLike) -> tuple[Integers, Flags]:
+        """What goes into the gates for these rows, and which of its values were clipped."""
+        geometry, scales = self.geometry, self.input_scales
+        columns = [s.codes(c, geometry.input_bits) for s, c in zip(scales, x.T, strict=True)]
+        columns.append(self.output_scale.codes(desired, geometry.output_bits))
+        codes, clipped = map(np.column_stack, zip(*columns, strict=True))
+        return codes, clipped
+
+    @property
+    def real_weights(self) -> tuple[float, ...]:
+        """In the data's own units, as the multipliers see them."""
+        geometry = self.geometry
+        unused = geometry.weight_bits - geometry.coefficient_bits
+        each = 2.0**-geometry.sum_point / self.output_scale.factor
+        weights = (np.array(self.weights) >> unused) * each
+        factors = np.array([scale.factor for scale in self.input_scales])
+        if geometry.tapped:
+            return tuple((weights * factors).tolist())
+        centres = np.array([scale.centre for scale in self.input_scales])
+        linear = weights[1 : len(factors) + 1] * factors
+        offset = weights[0] * geometry.threshold_input + self.output_scale.centre - linear @ centres
+        if not geometry.quadratic:
+            return (float(offset), *linear.tolist())
+        square, upper = np.zeros((len(factors),) * 2), np.triu_indices(len(factors))
+        square[upper] = weights[len(factors) + 1 :] / 2**geometry.input_point
+        square *= np.outer(factors, factors)
+        offset, linear = offset + centres @ square @ centres, linear - (square + square.T) @ centres
+        return (float(offset), *linear.tolist(), *square[upper].tolist())
+
+    def changed(self, choices: Choices) -> "Combiner":
+        """The same weights under the parameters that `choices` fixes."""
+        geometry, settings = self.geometry, self.settings
+        fixed = {
+            "taps": geometry.inputs if geometry.tapped else None,
+            "rule": settings.rule,
+            "input_bits": geometry.input_bits,
+            "weight_bits": geometry.weight_bits,
+            "quadratic": geometry.quadratic,
+        }
+        given = choices.given()
+        for name, value in given.items():
+            if name not in (*_FREE, "lanes", "delay", "by_sign") and fixed.get(name) != value:
+                option = "--" + name.replace("_", "-")
+                raise InputError(f"{option} cannot change in a saved combiner; leave it out")
+        settings = replace(settings, **{name: given[name] for name in _FREE if name in given})
+        if self.encoding and self.encoding.class_names:
+            band = given.get("dead_zone", settings.reject_band) * (not choices.by_sign)
+            margin = settings.dead_zone * settings.rule.is_gated
+            settings = replace(settings, dead_zone=margin, reject_band=band)
+        lanes = choices.lanes or (geometry.terms if given.get("delay") else geometry.lanes)
+        delay = given.get("delay", geometry.delay * (lanes >= geometry.terms))
+        return replace(
+            self, geometry=replace(geometry, lanes=lanes, delay=delay), settings=settings
+        )
+
+
+_FREE = ("shift", "dead_zone", "leak")

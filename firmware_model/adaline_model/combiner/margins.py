@@ -1,0 +1,107 @@
+"""The gated rules on samples. The ±1 element's proof holds, with the largest Σx² in place of N."""
+
+from dataclasses import replace
+
+from adaline_model.combiner.combiner import Combiner, Scale
+from adaline_model.combiner.parameters import WIDEST, CombinerSettings, SampleRule
+from adaline_model.errors import InputError
+from adaline_model.limits import MAX_WEIGHT_BITS
+from adaline_model.parameters import Choices, Rule, Settings, ceil_log2, weight_range
+from adaline_model.patterns import Integers, Signs
+from adaline_model.prediction import Cause, Kind, Prediction, growth_bound
+from adaline_model.separability.integers import least_margin, rescaled
+from adaline_model.separability.margins import bits_for
+from adaline_model.separability.verdict import Verdict
+from adaline_model.tables.cells import counted
+
+
+def gated_sizing(
+    draft: Combiner,
+    terms: Integers,
+    labels: Signs,
+    verdict: Verdict,
+    rule: SampleRule,
+    choices: Choices,
+) -> Combiner:
+    """Nothing is rounded but the step: a weight is its own coefficient, and a sum the output."""
+    if choices.leak:
+        raise InputError(f"--leak does not go with rule {rule}; give --rule lms")
+    shape, energy = draft.geometry, _energy(terms)
+    shift = ceil_log2(energy) if choices.shift is None else choices.shift
+    widest = min(WIDEST + 1 - shape.input_bits - shape.terms.bit_length(), MAX_WEIGHT_BITS)
+    # A width that is too narrow for a margin of whole steps may still do with none.
+    for margin in (1 << shift, 0) if rule is SampleRule.GATED else (0,):
+        margin = min(margin, (choices.target or 2**62) // 4)
+        dead_zone = margin if choices.dead_zone is None else choices.dead_zone
+        target = choices.target or max(4 * dead_zone, 1)
+        settings = CombinerSettings(rule=rule, shift=shift, dead_zone=dead_zone, target=target)
+        witness = _witness(draft, terms, labels, verdict, _growth(energy, settings))
+        needed = max(bits_for(witness) if witness else shape.input_bits + 8, shape.input_bits + 1)
+        if needed <= (choices.weight_bits or widest):
+            break
+    bits = choices.weight_bits or min(needed, widest)
+    shape = replace(shape, weight_bits=bits, coefficient_bits=bits)
+    output_bits = max(shape.sum_bits, target.bit_length() + 1)
+    step_bits = max(output_bits + 2 - shift, 2) if rule is SampleRule.GATED else 2
+    geometry = replace(
+        shape, output_bits=output_bits, step_bits=min(step_bits, WIDEST - shape.input_bits)
+    )
+    return replace(draft, geometry=geometry, settings=settings, output_scale=Scale(target))
+
+
+def predicted(combiner: Combiner, terms: Integers, labels: Signs, verdict: Verdict) -> Prediction:
+    """What training on these samples must do, from the combiner's weights."""
+    settings, bits = combiner.settings, combiner.geometry.weight_bits
+    if not verdict.separable:
+        reason = "The samples are not linearly separable, so no weights get every row right."
+        return Prediction(kind=Kind.CANNOT_LEARN, cause=Cause.NOT_SEPARABLE, reason=reason)
+    if not settings.rule.is_gated:
+        reason = "The rule approaches the least-squares weights, which need not separate the set."
+        return Prediction(kind=Kind.OPEN, cause=Cause.LEAST_SQUARES, reason=reason)
+    if settings.leak or (growth := _growth(_energy(terms), settings)) is None:
+        stable = ceil_log2(_energy(terms)) - 1
+        reason = f"The step is unstable or leaks; use a shift of {stable} or more, and no leak."
+        return Prediction(kind=Kind.OPEN, cause=Cause.UNSTABLE_STEP, reason=reason)
+    witness = _witness(combiner, terms, labels, verdict, growth)
+    if (largest := max(map(abs, witness))) > (highest := weight_range(bits)[1]):
+        witness = rescaled(witness, highest, largest)
+    gamma = least_margin(terms.astype(object) * labels[:, None], witness)
+    if 2 * gamma <= growth:
+        reason = (
+            f"No weights of {bits} bits were found with the margin of {growth // 2 + 1:,} that "
+            "proves training will learn the set."
+        )
+        return Prediction(kind=Kind.OPEN, cause=Cause.NARROW_MARGIN, reason=reason)
+    distance = sum((w - v) ** 2 for w, v in zip(combiner.weights, witness, strict=True))
+    bound = distance // (2 * gamma - growth)
+    return Prediction(
+        kind=Kind.LEARNS,
+        cause=Cause.WIDE_MARGIN,
+        reason=f"Weights of {bits} bits exist with a margin of {gamma:,}, more than half of "
+        f"B = {growth:,}, so training learns the set within {counted(bound, 'update')}.",
+        update_bound=bound,
+        witness=tuple(witness),
+    )
+
+
+def _energy(terms: Integers) -> int:
+    return int((terms**2).sum(axis=1).max())
+
+
+def _growth(energy: int, settings: CombinerSettings) -> int | None:
+    levels = {"dead_zone": settings.dead_zone, "target": settings.target, "shift": settings.shift}
+    return growth_bound(energy, Settings(rule=Rule(settings.rule), **levels))
+
+
+def _witness(
+    combiner: Combiner, terms: Integers, labels: Signs, verdict: Verdict, margin: int | None
+) -> list[int]:
+    """The test's weights, scaled to about this least `margin`. Empty if there are none."""
+    if not verdict.weights or margin is None:
+        return []
+    # The test weights a constant 1, where the combiner has its threshold input.
+    first, *rest = verdict.weights
+    weights = [first, *(weight * combiner.geometry.threshold_input for weight in rest)]
+    reached = least_margin(terms.astype(object) * labels[:, None], weights)
+    # Rounding the weights can take half of Σ|x| from a margin.
+    return rescaled(weights, margin + int(abs(terms).sum(axis=1).max()), reached)

@@ -1,0 +1,240 @@
+"""Signals in audio, text and numpy files, read and written a block at a time."""
+
+import io
+import itertools
+import os
+import tempfile
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import soundfile
+
+from adaline_model.errors import InputError
+from adaline_model.files import drafting
+from adaline_model.least_squares import Floats
+from adaline_model.tables import cells
+from adaline_model.tables.cells import counted, listed, quoted
+from adaline_model.tables.readers import delimited
+from adaline_model.tables.selection import Selection
+from adaline_model.tables.table import Table, place_of
+from adaline_model.tables.values import values_of
+from adaline_model.text import encoding_of
+
+BLOCK = 2**15
+
+_AUDIO_MARKS = (b"RIFF", b"RIFX", b"RF64", b"riff", b"fLaC", b"FORM", b"OggS")
+# The bits of a sample in audio of each kind. The others hold floats.
+_PCM_BITS = {"PCM_24": 24, "PCM_32": 24} | dict.fromkeys(
+    ("PCM_16", "PCM_U8", "PCM_S8", "ULAW", "ALAW"), 16
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Signal:
+    """One channel. Audio has a `rate` and libsndfile's `subtype`, and a full scale of 1."""
+
+    name: str
+    length: int
+    fetch: Callable[[int, int], Any]
+    rate: int | None = None
+    subtype: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def pcm_bits(self) -> int | None:
+        return _PCM_BITS.get(self.subtype or "")
+
+    def read(self, start: int, stop: int) -> Floats:
+        """Those samples, with zeros before the first and after the last."""
+        values, first, end = np.zeros(stop - start), max(start, 0), min(stop, self.length)
+        if first < end:
+            values[first - start : end - start] = self.fetch(first, end)
+        if not (finite := np.abs(values) < 1e100).all():
+            at = int(np.argmin(finite))
+            raise InputError(
+                f"{self.name}: sample {start + at + 1:,} is {values[at]}; mend it, or cut it out"
+            )
+        return values
+
+
+def open_signal(
+    source: Any, role: str, column: str | int | None = None, selection: Selection = Selection()
+) -> Signal:
+    """A file or an array. `column` picks a column or a channel, by the option --`role`-column."""
+    is_file = isinstance(source, str | os.PathLike)
+    name, option = os.fsdecode(source) if is_file else f"the {role} array", f"--{role}-column"
+
+    def pick(names: list[str], noun: str) -> int:
+        if column is None and len(names) > 1:
+            comma = "; or if commas are decimal marks, give --decimal comma" * (noun == "column")
+            raise InputError(
+                f"there are {counted(len(names), noun)} ({listed(names)}); choose one with {option}"
+                + comma * (len(names) == 2 and names[0] == "column 1")
+            )
+        return 0 if column is None else place_of(names, option, str(column), noun)
+
+    try:
+        signal = (
+            _of_file(name, pick, selection) if is_file else _of_array(name, lambda: source, pick)
+        )
+        if not signal.length:
+            raise InputError("there are no samples")
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from error
+    except (ValueError, TypeError, EOFError, soundfile.SoundFileError) as error:
+        raise InputError(f"{name}: {error}") from error
+    return signal
+
+
+_Pick = Callable[[list[str], str], int]
+
+
+def _of_file(name: str, pick: _Pick, selection: Selection) -> Signal:
+    with Path(name).open("rb") as file:
+        start = file.read(2**16)
+        if start.startswith(b"\x93NUMPY") and file.seekable():
+            # Mapped anew for each block, or the pages read would add up in memory.
+            return _of_array(name, lambda: np.load(name, mmap_mode="r"), pick)
+        if start.startswith(_AUDIO_MARKS):
+            return _of_audio(name, pick)
+        file.seek(0)
+        if not (encoding := selection.text_encoding or encoding_of(start) if start else "ascii"):
+            raise InputError("this is not WAV or FLAC audio, delimited text, or a .npy file")
+        return _of_text(name, file, encoding, pick, selection)
+
+
+def _of_array(name: str, load: Callable[[], Any], pick: _Pick) -> Signal:
+    def columns() -> Any:
+        array = np.asarray(load())
+        if array.dtype.kind not in "biuf" or array.ndim not in (1, 2):
+            raise InputError("a signal is real numbers in one dimension, or in columns")
+        return array.reshape(-1, 1) if array.ndim == 1 or len(array) == 1 else array
+
+    if isinstance(first := load(), np.memmap):
+        get = columns
+    else:
+        held = columns()
+        get = lambda: held  # noqa: E731
+    length, width = get().shape
+    names = map(str, getattr(first, "columns", range(1, width + 1)))
+    place = pick(list(names), "channel")
+    return Signal(name=name, length=length, fetch=lambda start, stop: get()[start:stop, place])
+
+
+def _of_audio(name: str, pick: _Pick) -> Signal:
+    about = soundfile.info(name)
+    names = ["left", "right"] if about.channels == 2 else map(str, range(1, about.channels + 1))
+    place = pick(list(names), "channel")
+
+    def fetch(start: int, stop: int) -> Any:
+        try:
+            samples = soundfile.read(name, start=start, stop=stop, always_2d=True)[0]
+        except soundfile.SoundFileError as error:
+            raise InputError(f"{name} is damaged: {error}") from error
+        if len(samples) < stop - start:
+            raise InputError(f"{name} is cut short, after {start + len(samples):,} samples")
+        return samples[:, place]
+
+    form = {"rate": about.samplerate, "subtype": about.subtype}
+    return Signal(name=name, length=about.frames, fetch=fetch, **form)
+
+
+def _of_text(name: str, file: BinaryIO, encoding: str, pick: _Pick, selection: Selection) -> Signal:
+    """Text is parsed once, into a temporary file. Each block is read under the first lines."""
+    lines = io.TextIOWrapper(file, {"ascii": "utf-8", "utf-8": "utf-8-sig"}.get(encoding, encoding))
+    spool, head = tempfile.TemporaryFile(), list[str]()  # noqa: SIM115
+    length = known = 0
+
+    def table(block: list[str]) -> Table:
+        return delimited.read(name, lambda: iter(block), selection, None)
+
+    while block := list(itertools.islice(lines, BLOCK)):
+        read = table(head + block)
+        column = read.columns[pick(read.names, "column")].take(slice(known, None))
+        values = values_of(column)
+        if values.words:
+            at = values.first_row(len(values.numbers))
+            what = (
+                "missing"
+                if cells.key(column.cell(at)) == cells.MISSING
+                else quoted(column.cell(at))
+            )
+            raise InputError(f"sample {length + at + 1:,} is {what}, and must be a number")
+        length += spool.write(np.asarray(values.numbers, np.float64)[values.codes].tobytes()) // 8
+        if not head and len(block) == BLOCK:
+            head = block[: (selection.skip_rows or 0) + 100]
+            known = len(table(head).rows)
+
+    def fetch(start: int, stop: int) -> Any:
+        spool.seek(8 * start)
+        return np.frombuffer(spool.read(8 * (stop - start)))
+
+    weakref.finalize(fetch, spool.close)
+    return Signal(name=name, length=length, fetch=fetch)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`steady`: every sample is 0 or ±`peak`. `clipped` counts those at full scale."""
+
+    peak: float = 0.0
+    whole: bool = True
+    steady: bool = True
+    zeros: int = 0
+    clipped: int = 0
+
+    @classmethod
+    def of(cls, signal: Signal) -> "Survey":
+        found = cls()
+        for start in range(0, signal.length, BLOCK):
+            values = signal.read(start, min(start + BLOCK, signal.length))
+            sizes = np.abs(values)
+            peak = max(found.peak, float(sizes.max()))
+            found = replace(
+                found,
+                peak=peak,
+                whole=found.whole and not (values % 1).any(),
+                steady=found.steady
+                and found.peak in (0, peak)
+                and bool(np.isin(sizes, (0, peak)).all()),
+                zeros=found.zeros + int(np.sum(sizes == 0)),
+                clipped=found.clipped + int(np.sum(sizes >= 1 - 2**-15)) * bool(signal.pcm_bits),
+            )
+        return found
+
+
+def file_like(signal: Signal, folder: Path | str, stem: str) -> Path:
+    return Path(folder) / f"{stem}.{'wav' if signal.rate else 'csv'}"
+
+
+@contextmanager
+def writing_like(signal: Signal, path: Path) -> Iterator[Callable[[Floats], int]]:
+    """A function that writes a block in the form of `signal`, and says how much of it clipped."""
+    with drafting(path) as draft:
+        if not signal.rate:
+            with draft.open("w") as text:
+                yield lambda values: 0 * text.write("".join(f"{v!r}\n" for v in values.tolist()))
+            return
+        bits = signal.pcm_bits
+        subtype = "PCM_32" if signal.subtype == "PCM_32" else f"PCM_{bits}" if bits else "FLOAT"
+        kind = "RF64" if signal.length >= 2**30 - 2**10 else "WAV"
+
+        def write(values: Floats) -> int:
+            if not bits:
+                audio.write(values)
+                return 0
+            nearest = np.rint(values * 2 ** (bits - 1))
+            codes = np.clip(nearest, -(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
+            audio.write(codes.astype(np.int32) << 32 - bits)
+            return int(np.sum(codes != nearest))
+
+        try:
+            with soundfile.SoundFile(draft, "w", signal.rate, 1, subtype, format=kind) as audio:
+                yield write
+        except soundfile.SoundFileError as error:
+            raise InputError(f"cannot write {path}: {error}") from error

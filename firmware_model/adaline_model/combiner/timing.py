@@ -1,0 +1,28 @@
+"""The pace of a combiner, from the rules in docs/filter.md alone."""
+
+from adaline_model.combiner.parameters import CombinerGeometry
+from adaline_model.parameters import ceil_log2
+from adaline_model.timing import Pace
+
+
+def pace_of(geometry: CombinerGeometry) -> Pace:
+    levels, folds, delay = ceil_log2(geometry.lanes), geometry.folds, geometry.delay
+    if not geometry.folded:
+        latency = 2 + (delay > 1) + min(max(delay - 3, 0), levels + 5)
+        return Pace(
+            latency=latency,
+            capacity=latency + 1,
+            cycles_per_training=1,
+            access_latency=2,
+            delay=delay,
+        )
+    latency = folds + (levels + 1) // 2 + 10
+    return Pace(
+        latency=latency,
+        capacity=2,
+        cycles_per_recognition=latency,
+        cycles_per_training=latency,
+        update_penalty=folds + 2,
+        access_latency=5,
+        reset_cycles=folds + 2,
+    )

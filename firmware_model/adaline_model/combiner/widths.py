@@ -1,0 +1,138 @@
+"""Widths at which rounding costs next to nothing, and steps as the gates write them."""
+
+import math
+from dataclasses import dataclass
+
+from adaline_model.combiner.parameters import (
+    WIDEST,
+    CombinerGeometry,
+    CombinerSettings,
+    SampleRule,
+    default_lanes,
+    term_count,
+)
+from adaline_model.errors import InputError
+from adaline_model.limits import MAX_SHIFT, MAX_WEIGHT_BITS
+from adaline_model.parameters import Choices
+
+# What the multipliers of most FPGAs take, so that fewer bits would save little.
+_MULTIPLIER_BITS = 18
+# The least number of a weight's bits that lie below its coefficient.
+_GUARD_BITS = 8
+# The root mean square of a rounding error.
+_ROUNDING = 12**-0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Load:
+    """What a combiner has to bear, in the codes of its inputs and outputs.
+
+    Where the input is loud, Σx² is `energy`, and an update adds `rate` · e · x to the weights. The
+    error, root mean square, goes from `first_error` to `last_error`. No weight passes `weight`.
+    """
+
+    energy: float
+    rate: float
+    first_error: float
+    last_error: float
+    weight: float
+
+
+def bits_above(value: float) -> int:
+    return math.frexp(value)[1]
+
+
+def geometry_for(
+    load: Load,
+    rule: SampleRule,
+    choices: Choices,
+    *,
+    inputs: int,
+    tapped: bool,
+    input_bits: int,
+    output_bits: int,
+    input_point: int = 0,
+) -> CombinerGeometry:
+    terms = term_count(inputs, tapped=tapped, quadratic=choices.quadratic)
+    energy, error = max(load.energy, 1), max(load.last_error, 1)
+    size = math.sqrt(energy / terms)
+    step = load.rate * (1 if rule is SampleRule.SIGN_ERROR else error)
+    move = step * (1 if rule is SampleRule.SIGN_DATA else size)
+    # The share of its error that an update mends, and the noise that adapting adds anyway.
+    share = min(move * size * terms / error, 1)
+    noise = max(load.last_error * math.sqrt(share / 2), _ROUNDING)
+
+    whole = bits_above(1.5 * load.weight or 2.0 ** (output_bits - input_bits)) + 1
+    least = min(_MULTIPLIER_BITS, output_bits + 2)
+    fraction = max(bits_above(2.5 * _ROUNDING * math.sqrt(energy) / noise), least - whole)
+    # Roundings add up until the rule pulls them back, and a typical move must not round to 0.
+    wanted = max(bits_above(math.sqrt(terms / share)), _GUARD_BITS) + fraction
+    wanted = max(wanted, bits_above(1 / move), fraction + (choices.leak or 0))
+    weight_bits = choices.weight_bits or min(whole + wanted, MAX_WEIGHT_BITS)
+    room = WIDEST + 1 - input_bits - terms.bit_length()
+    point = weight_bits - whole
+    step_point = min(max(bits_above(4 / step) - point, 0), WIDEST)
+    largest_step = step * max(2 * load.first_error / error, 4) * 2.0 ** (point + step_point)
+    if rule is SampleRule.SIGN_ERROR:
+        largest_step = 2 * step * 2.0 ** (point + step_point)
+    return CombinerGeometry(
+        inputs=inputs,
+        tapped=tapped,
+        quadratic=choices.quadratic,
+        input_bits=input_bits,
+        input_point=input_point,
+        output_bits=output_bits,
+        weight_bits=weight_bits,
+        coefficient_bits=min(whole + fraction, weight_bits, room),
+        point=point,
+        step_bits=min(max(bits_above(largest_step) + 1, least), WIDEST - input_bits),
+        step_point=step_point,
+        lanes=choices.lanes or default_lanes(terms, tapped=tapped, delay=choices.delay or 0),
+        delay=choices.delay or 0,
+    )
+
+
+def coded_rate(rule: SampleRule, learning_rate: float, inputs: float, outputs: float) -> float:
+    """A learning rate in the data's own units, for codes that are so many times the values."""
+    scale = {
+        SampleRule.NLMS: 1,
+        SampleRule.SIGN_ERROR: outputs / inputs**2,
+        SampleRule.SIGN_DATA: 1 / inputs,
+    }.get(rule, 1 / inputs**2)
+    return learning_rate * scale
+
+
+def given_step(
+    rule: SampleRule, choices: Choices, floor: int, factors: tuple[float, float], bits: int
+) -> tuple[int, int] | None:
+    """The gain, of so many `bits`, and the shift that `choices` asks for, if it does."""
+    if choices.learning_rate is None:
+        return None if choices.shift is None else (1, choices.shift)
+    if choices.shift is not None:
+        raise InputError("--shift and --learning-rate each give the step; choose one")
+    step = coded_rate(rule, choices.learning_rate, *factors)
+    step *= 2.0 ** (floor * (rule is not SampleRule.NLMS))
+    if not 2.0 ** (bits // 2 - MAX_SHIFT) < step < 2**20:
+        side = "large" if step > 1 else "small"
+        raise InputError(
+            f"--learning-rate {choices.learning_rate:g} is far too {side} for this data"
+        )
+    shift = min(max(bits - bits_above(step), 0), MAX_SHIFT)
+    gain = round(step * 2**shift)
+    spare = min((gain & -gain).bit_length() - 1, shift)
+    return gain >> spare, shift - spare
+
+
+def floor_for(rule: SampleRule, terms: int, energy: float, desired: float) -> int:
+    """Under this `floor`, a step of 1 about mends the error of a pattern of this `energy`.
+
+    `desired` is the root mean square of the desired response.
+    """
+    energy = max(energy, 1)
+    if rule is SampleRule.SIGN_DATA:
+        return bits_above(math.sqrt(terms * energy))
+    return bits_above(energy / max(desired, 1) if rule is SampleRule.SIGN_ERROR else energy)
+
+
+def step_of(settings: CombinerSettings) -> float:
+    return math.ldexp(settings.gain, -settings.shift)

@@ -1,0 +1,132 @@
+"""What the terminal and the datasheet say of a combiner."""
+
+from adaline_hdl.export import markdown
+from adaline_model.combiner.combiner import Combiner
+from adaline_model.combiner.parameters import SampleRule
+from adaline_model.combiner.timing import pace_of
+from adaline_model.combiner.widths import coded_rate, step_of
+from adaline_model.tables.cells import counted
+from adaline_sim.circuits import element_sheet
+
+MEANINGS = {
+    **element_sheet.MEANINGS,
+    "i.x": "A filter's new sample, or one input of a row",
+    "i.desired": "The desired response",
+    "i.train": "1 adapts the weights; 0 leaves them frozen",
+    "i.by_verdict": "In training, 1 takes V times the target as the desired response",
+    "o.output": "y, from before the pattern's own update",
+    "o.error": "e: the desired response less y",
+    "o.verdict": "V: the sign of y, or 0 within the reject band",
+    "o.delta": "δ, the step; 0 if there is no update",
+    "access.index": "The weight: 0 is a filter's newest tap, or a row's threshold weight",
+}
+
+
+def title(combiner: Combiner) -> str:
+    geometry = combiner.geometry
+    samples = f"on {geometry.input_bits}-bit samples"
+    if geometry.tapped:
+        return f"An adaptive filter of {counted(geometry.inputs, 'tap')}, {samples}."
+    return f"An adaptive {'quadratic summer' if geometry.quadratic else 'element'} {samples}."
+
+
+def learning_rate(combiner: Combiner) -> float | None:
+    """The step in the data's own units, where the inputs share one scale."""
+    settings, (scale, *others) = combiner.settings, set(combiner.input_scales)
+    own_units = combiner.geometry.tapped or scale.factor == 2**combiner.geometry.input_point
+    if others or scale.centre or settings.rule.is_gated or not own_units:
+        return None
+    rate = step_of(settings) / (1 if settings.rule is SampleRule.NLMS else 2.0**settings.floor)
+    return rate / coded_rate(settings.rule, 1, scale.factor, combiner.output_scale.factor)
+
+
+def words(combiner: Combiner) -> list[str]:
+    geometry, settings, rate = combiner.geometry, combiner.settings, learning_rate(combiner)
+    step = f"shift {settings.shift}" if rate is None else f"learning rate {rate:.4g}"
+    extras = {
+        "dead zone": settings.dead_zone,
+        "target": settings.target * settings.rule.is_gated,
+        "leak": settings.leak,
+        "delay": geometry.delay,
+    }
+    said = "".join(f", {name} {value:,}" for name, value in extras.items() if value)
+    size = counted(geometry.terms, "tap" if geometry.tapped else "weight")
+    return [
+        f"{size}, rule {settings.rule}, {step}{said}. Inputs of {geometry.input_bits} bits, "
+        f"outputs of {geometry.output_bits}, weights of {geometry.weight_bits}. "
+        f"{counted(geometry.lanes, 'lane')}, and "
+        f"{counted(pace_of(geometry).cycles_per_update, 'clock')} an update."
+    ]
+
+
+def figures(combiner: Combiner) -> dict[str, object]:
+    geometry, settings = combiner.geometry, combiner.settings
+    return {
+        "Taps" if geometry.tapped else "Inputs": geometry.inputs,
+        "Weights N": geometry.terms,
+        "Rule": str(settings.rule),
+        "Input bits B": geometry.input_bits,
+        "Output bits R": geometry.output_bits,
+        "Weight bits W": geometry.weight_bits,
+        "Coefficient bits C": geometry.coefficient_bits,
+        "Point P": geometry.point,
+        "Step bits G": geometry.step_bits,
+        "Step point g": geometry.step_point,
+        "Gain M": settings.gain,
+        "Shift k": settings.shift,
+        "Floor F": settings.floor,
+        "Dead zone d": settings.dead_zone,
+        "Reject band": settings.reject_band,
+        "Target T": settings.target,
+        "Leak": settings.leak,
+        "Delay D": geometry.delay,
+        "Lanes": geometry.lanes,
+        "Weights after reset": "as saved" if any(combiner.weights) else "zero",
+    }
+
+
+def operation(combiner: Combiner) -> str:
+    geometry, settings, rule = combiner.geometry, combiner.settings, combiner.settings.rule
+    terms = (
+        "The terms x are the last N samples, newest first, and zeros after reset."
+        if geometry.tapped
+        else f"The terms x are the threshold input {geometry.threshold_input}, then the inputs"
+        + f", then x₁², x₁x₂, …, x₂², … each over 2^{geometry.input_point}" * geometry.quadratic
+        + "."
+    )
+    level = "max(F, the bit length of Σ xᵢ²)" if rule is SampleRule.NLMS else "F"
+    error = "sign(e)" if rule is SampleRule.SIGN_ERROR else "e"
+    step = f"round(M · {error} · 2^(P + g − k − {level})), clamped to G bits"
+    if rule.is_gated:
+        step = "t" if rule is SampleRule.INCREMENT else f"{step}, or t if that is 0"
+    due = "t · y ≤ d, where t is the sign of desired" if rule.is_gated else "|e| > d"
+    term = "sign(xᵢ)" if rule is SampleRule.SIGN_DATA else "xᵢ"
+    leak = f" − round(wᵢ / 2^{settings.leak})" * bool(settings.leak)
+    late = f" A sample does not see the updates of the {geometry.delay} before it."
+    return (
+        f"{terms} Halves round up, but in δ away from zero.{late * bool(geometry.delay)}\n\n"
+        "```text\n"
+        "y  = round(Σ (wᵢ >> (W − C)) · xᵢ / 2^(P − W + C)), clamped to R bits\n"
+        "e  = desired − y\n"
+        f"δ  = {step}\n     but 0 unless it trains and {due}\n"
+        f"wᵢ ← wᵢ + round(δ · {term} / 2^g){leak}, clamped to W bits, if δ ≠ 0\n"
+        "```"
+    )
+
+
+def scales(combiner: Combiner) -> str:
+    names = combiner.encoding.input_names if combiner.encoding else ("the input",)
+    fields = [f"`x.{at}`" for at in range(len(names))]
+    rows = zip(
+        [*fields, "`desired`, `output`"],
+        [*map(markdown.escaped, names), "the response"],
+        [*combiner.input_scales, combiner.output_scale],
+        strict=True,
+    )
+    return "A code is (value − centre) × factor, rounded and clamped.\n\n" + markdown.table(
+        ("Field", "Stands for", "Centre", "Factor"),
+        (
+            (field, name, f"{scale.centre:.15g}", f"{scale.factor:.15g}")
+            for field, name, scale in rows
+        ),
+    )
