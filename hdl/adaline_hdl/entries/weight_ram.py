@@ -88,7 +88,9 @@ class WeightRam(wiring.Component):
                 m.d.sync += register.eq(restored[lane])
             written.append(register)
 
-        m.submodules.ram = ram = Memory(shape=layout.size, depth=self._depth, init=[])
+        # Where the first word is the one read back, nothing rests on what the RAM held at first.
+        attrs = {"no_init": 1} if any(self._initial[: geometry.lanes]) else {}
+        m.submodules.ram = ram = Memory(shape=layout.size, depth=self._depth, init=[], attrs=attrs)
         read, write = ram.read_port(), ram.write_port()
         storing = delayed(m, changing, 2, "storing", reset=True)
         port = named(m, Mux(storing, delayed(m, address, 3, "stored"), address), "port_address")

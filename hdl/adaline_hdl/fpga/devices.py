@@ -94,6 +94,12 @@ ICE40 = Family(
         untimed=("SB_MAC16",),
     ),
 )
+# These parts also have four large single-port RAMs.
+ICE40_ULTRA_PLUS = replace(
+    ICE40,
+    synthesis=ICE40.synthesis.replace("synth_ice40", "synth_ice40 -spram"),
+    logic_only="synth_ice40 -spram -top {top}",
+)
 ECP5 = Family(
     synthesis="synth_ecp5 -top {top}",
     logic_only="synth_ecp5 -nodsp -top {top}",
@@ -156,7 +162,7 @@ DEVICES = {
         Device(
             name="up5k",
             title="iCE40 UP5K",
-            family=ICE40,
+            family=ICE40_ULTRA_PLUS,
             options=("--up5k", "--package", "sg48"),
             logic_cells=5280,
             block_rams=30,

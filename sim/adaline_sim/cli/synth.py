@@ -101,7 +101,7 @@ def _lines(result: "Synthesis") -> Iterator[str]:
     paces = {
         "Recognition": pace.cycles_per_recognition,
         "Training with no update": pace.cycles_per_training,
-        "Training with an update": pace.cycles_per_update,
+        f"Training with {'the longest' if pace.spared else 'an'} update": pace.cycles_per_update,
     }
     speeds = []
     for what, cycles in paces.items():
@@ -128,6 +128,8 @@ def _area(measured: "Measurement") -> str:
             f"{figures.block_rams}, multipliers {multipliers}."
         )
     used = f"; {multipliers} of its {device.multipliers} multipliers" * bool(multipliers)
+    if large := measured.netlist.cells.get("SB_SPRAM256KA"):
+        used += f"; {large} of its 4 single-port RAMs"
     return (
         f"{figures.logic_cells:,} of the {device.title}'s {device.logic_cells:,} logic cells, "
         f"with the measuring harness's {measured.harness_cells:,}; "

@@ -50,7 +50,7 @@ def test_the_harness_lets_nothing_be_optimised_away(device):
     used = json.loads(measured.median.files[0].read_text())["utilization"]
     assert used[device.family.router.cell]["available"] == device.logic_cells
     assert used[device.family.router.ram]["available"] == device.block_rams
-    if device.family is ICE40:
+    if device.family.router is ICE40.router:
         # nextpnr may add a cell for each constant.
         assert 32 <= measured.median.logic_cells <= 34
     else:

@@ -174,15 +174,17 @@ class Body:
 
     def _ram(self, index: int, cell: Any) -> Iterator[str]:
         name, word = self._memories[index], self._counters[index]
+        declared = []
         if any(cell.init):
             lines = [f"{name}[{a}] = {literal(v, cell.width)};" for a, v in enumerate(cell.init)]
         else:
-            yield f"integer {word};"
-            lines = []
+            declared, lines = [f"integer {word};"], []
             for low, high in pairwise([*range(0, cell.depth, _LONGEST_LOOP), cell.depth]):
                 lines.append(f"for ({word} = {low}; {word} < {high}; {word} = {word} + 1)")
                 lines.append(f"{INDENT}{name}[{word}] = {literal(0, cell.width)};")
-        yield from _group("initial", lines)
+        # Some RAM can have no initial contents, so a memory that needs none says so.
+        filling = [*declared, *_group("initial", lines)]
+        yield from _simulated(filling) if cell.attributes.get("no_init") else filling
         for write in self._graph.writes(index):
             target = f"{name}[{self._text.value(write.inputs[0])}]"
             edge = self._edge(write.cell, write.inputs[2])
