@@ -16,10 +16,10 @@ from adaline_model.parameters import Choices
 from adaline_model.patterns import PatternSet
 from adaline_model.tables.loading import load
 from adaline_model.tables.selection import Selection
-from adaline_sim import bench
+from adaline_sim import learner
 from adaline_sim.commands.run import run
 from adaline_sim.engines import python
-from adaline_sim.runs import training
+from adaline_sim.runs import running, training
 from tests.support import CASES, adaline, adaline_json, public_data
 
 AND3 = CASES / "and3.csv"
@@ -258,7 +258,7 @@ def test_bad_options_are_refused(arguments, complaint, tmp_path, monkeypatch):
 
 def test_a_large_set_goes_through_in_pieces(monkeypatch):
     whole = run(CASES / "or4.csv", engine="python")
-    monkeypatch.setattr(bench, "_PIECE_CYCLES", 5)
+    monkeypatch.setattr(learner, "_PIECE_CYCLES", 5)
     pieces = run(CASES / "or4.csv", engine="python")
     assert pieces.agrees
     assert pieces.cycles > whole.cycles
@@ -328,3 +328,10 @@ def test_eight_against_the_rest_nears_least_squares(sorted_by_class):
     assert not result.plan.verdict.separable
     assert result.score.wrong + result.score.unidentified <= 112
     assert near_least_squares(result)
+
+
+def test_with_no_compiler_a_run_of_hours_is_refused_and_a_short_one_is_not(monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    monkeypatch.setattr(running, "_MOST_INTERPRETED", 1000)
+    assert "hours with no C++ compiler" in said("xor", "--epochs", 10**7, status=2)
+    assert adaline_json("run", "and", "--epochs", 10**7)["stopped"] == "converged"

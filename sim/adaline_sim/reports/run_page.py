@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from adaline_sim.bench import MODEL
+from adaline_sim.learner import MODEL
 from adaline_sim.reports import charts
 from adaline_sim.reports.drawing import styled
 from adaline_sim.reports.html import filled

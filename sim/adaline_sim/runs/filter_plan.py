@@ -16,9 +16,9 @@ from adaline_model.separability.words import listed
 from adaline_model.tables.cells import counted
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
 from adaline_model.tables.loading import Dataset
-from adaline_sim.bench import Learner, ModelBench
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.combiner_sheet import learning_rate
+from adaline_sim.learner import Learner, ModelBench
 from adaline_sim.progress import Progress
 from adaline_sim.runs.combiner_plan import UNSTABLE
 from adaline_sim.runs.recognition import Recognition

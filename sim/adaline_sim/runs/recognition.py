@@ -12,8 +12,8 @@ from adaline_model.golden import Score
 from adaline_model.patterns import Integers
 from adaline_model.tables.cells import listed
 from adaline_model.tables.loading import Dataset
-from adaline_sim.bench import Learner
 from adaline_sim.circuits.base import Circuit
+from adaline_sim.learner import Learner
 from adaline_sim.traffic import Columns
 
 _ROWS_NAMED = 12

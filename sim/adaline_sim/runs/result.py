@@ -16,8 +16,8 @@ from adaline_model.golden import Score
 from adaline_model.saved import FORMATS
 from adaline_model.tables.cells import counted
 from adaline_model.tables.loading import Dataset
-from adaline_sim.bench import MODEL, NO_RTL, Learner
 from adaline_sim.circuits.base import DEFAULT_NAME, Circuit, Weights
+from adaline_sim.learner import MODEL, NO_RTL, Learner
 from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.recognition import Recognition, recognise_in
 from adaline_sim.runs.shipping import run_as_shipped

@@ -2,14 +2,19 @@
 
 from pathlib import Path
 
-from adaline_model.errors import InputError
+from adaline_model.errors import InputError, ToolError
 from adaline_model.tables.loading import Dataset
-from adaline_sim.bench import MODEL, Learner, ModelBench, open_bench
+from adaline_sim.bench import open_bench
+from adaline_sim.engines.build import INSTALL_COMPILER, find_compiler
 from adaline_sim.engines.choice import ENGINES
+from adaline_sim.learner import MODEL, Learner, ModelBench
 from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.recognition import recognise_in
 from adaline_sim.runs.result import Plan, Run
 from adaline_sim.runs.training import Trace, forecast_cycles
+
+# About an hour of amaranth.sim.
+_MOST_INTERPRETED = 2**21
 
 
 def simulate(
@@ -30,14 +35,24 @@ def simulate(
             raise InputError("--engine model runs no RTL, so there is no waveform; leave out --vcd")
         return carry_out(plan, ModelBench(blank, progress), held_out, progress, trace)
     cycles = expected_cycles(plan, held_out)
+    if cycles > _MOST_INTERPRETED and not (engine or plan.seconds or find_compiler()):
+        _check_can_interpret(plan, held_out)
     with open_bench(blank, None, engine, cycles=cycles, vcd=vcd, progress=progress) as bench:
         return carry_out(plan, bench, held_out, progress, trace)
 
 
-def expected_cycles(plan: Plan, held_out: Dataset | None = None) -> int:
+def _check_can_interpret(plan: Plan, held_out: Dataset | None) -> None:
+    if (cycles := expected_cycles(plan, held_out, horizon=_MOST_INTERPRETED)) > _MOST_INTERPRETED:
+        raise ToolError(
+            f"this run may take {cycles:,} cycles, which is hours with no C++ compiler; "
+            f"{INSTALL_COMPILER}. Or give --engine model to run no RTL, or --engine python to wait"
+        )
+
+
+def expected_cycles(plan: Plan, held_out: Dataset | None = None, **forecast: int) -> int:
     rows = sum(len(data.rows) for data in (plan.dataset, held_out) if data)
     lesson = plan.circuit.lesson(plan.dataset) if plan.trains else None
-    return plan.least_cycles + forecast_cycles(plan.circuit, rows, lesson, plan.epochs)
+    return plan.least_cycles + forecast_cycles(plan.circuit, rows, lesson, plan.epochs, **forecast)
 
 
 def carry_out(

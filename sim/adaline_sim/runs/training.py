@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adaline_sim.bench import Epochs, Learner, ModelBench
 from adaline_sim.circuits.base import Circuit, Weights
+from adaline_sim.learner import Epochs, Learner, ModelBench
 from adaline_sim.progress import Progress, silent
 from adaline_sim.traffic import Fields, Labelled, joined, transfers
 
@@ -131,17 +131,23 @@ def _traced_epoch(bench: ModelBench, lesson: Labelled, epoch: int, trace: Trace)
     return bench.counted(joined(parts), lesson)
 
 
-def forecast_cycles(circuit: Circuit, rows: int, lesson: Labelled | None, limit: int | None) -> int:
-    """Roughly how long a run is, or a large number: enough to choose an engine by."""
+def forecast_cycles(
+    circuit: Circuit,
+    rows: int,
+    lesson: Labelled | None,
+    limit: int | None,
+    horizon: int = _FORECAST_CYCLES,
+) -> int:
+    """Roughly how long a run is. One that goes past `horizon` is taken to reach its `limit`."""
     pace = circuit.pace
     accesses = 2 * sum(map(len, circuit.weight_rows)) * (pace.access_latency + 1)
     around = rows * pace.cycles_per_recognition + accesses
     if lesson is None or limit == 0:
         return around
     epoch = len(lesson.rows) * pace.cycles_per_training + pace.latency
-    if epoch > _FORECAST_CYCLES:
+    if epoch > horizon:
         return around + epoch * (limit or 1)
-    tried = min(_FORECAST_CYCLES // epoch, limit or _FORECAST_CYCLES)
+    tried = min(horizon // epoch, limit or horizon)
     trial = ModelBench(circuit).train(lesson, tried)
     epochs = trial.completed if trial.converged else limit or 16 * tried
     return around + epochs * epoch + trial.updates * pace.update_penalty
