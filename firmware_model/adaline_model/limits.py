@@ -15,6 +15,7 @@ MAX_STAGES = 16
 MAX_DELAY = 32
 # The widest value that Amaranth can hold in a netlist.
 MAX_MEMORY_WORD_BITS = 2**16
+MAX_HIDDEN = 1024
 MAX_ENTRIES = 2**16
 MAX_TAG_BITS = 32
 # In all the entries of a table, or both layers of a MADALINE.

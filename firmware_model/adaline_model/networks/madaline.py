@@ -11,7 +11,7 @@ from adaline_model.errors import InputError
 from adaline_model.golden import limiter
 from adaline_model.limits import (
     HIGHEST_LEVEL,
-    MAX_INPUTS,
+    MAX_HIDDEN,
     MIN_WEIGHT_BITS,
     check_weight_count,
     whole_number,
@@ -72,17 +72,17 @@ class Madaline(Saveable):
     classes: int
     rule: MadalineRule
     start: Start
-    weights: tuple[tuple[int, ...], ...] = ()
+    weights: tuple[tuple[int, ...], ...]
     encoding: Encoding | None = None
 
     def __post_init__(self) -> None:
         geometry = self.geometry
-        hidden = whole_number("--hidden", self.hidden, 2, MAX_INPUTS)
+        hidden = whole_number("--hidden", self.hidden, 2, MAX_HIDDEN)
         classes = whole_number("the number of classes", self.classes, 2, MAX_CLASSES)
         whole_number("--weight-bits", geometry.weight_bits, MIN_WEIGHT_BITS, MAX_WEIGHT_BITS)
         check_weight_count(hidden * geometry.weight_count + classes * (hidden + 1), "--hidden")
-        if geometry.terms != geometry.inputs:
-            raise InputError("a hidden layer takes no quadratic terms; leave out --quadratic")
+        if geometry.quadratic or geometry.delay:
+            raise InputError("a hidden layer takes no quadratic terms, and no delay")
         layers = [geometry] * hidden + [self.output] * classes
         if len(rows := self.weights or self._drawn) != len(layers):
             raise InputError(f"{len(layers)} rows of weights are needed, not {len(rows)}")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from math import isqrt
 
-from adaline_model.limits import HIGHEST_LEVEL, MAX_INPUTS, whole_number
+from adaline_model.limits import HIGHEST_LEVEL, MAX_HIDDEN, whole_number
 from adaline_model.networks.madaline import Madaline, MadalineModel, MadalineRule, Start
 from adaline_model.parameters import Choices, Geometry
 from adaline_model.tables.loading import Dataset
@@ -23,7 +23,7 @@ def size_madaline(
 ) -> tuple[Madaline, tuple[str, ...]]:
     """A new network with so many `hidden` elements to train on `data`, and what to say of it."""
     rows, inputs = data.x.shape
-    hidden, count = whole_number("--hidden", hidden, 2, MAX_INPUTS), inputs + 1
+    hidden, count = whole_number("--hidden", hidden, 2, MAX_HIDDEN), inputs + 1
     # Trained weights reach about 56√N. Stopping at a limit does them little harm.
     bits = choices.weight_bits or max(_FEWEST_BITS, isqrt(56**2 * count).bit_length() + 1)
     reach = 1 << bits - 1
@@ -47,6 +47,7 @@ def size_madaline(
         classes=len(data.encoding.class_names),
         rule=rule,
         start=Start(seed=seed, hidden_size=hidden_size, output_size=output_size),
+        weights=(),
         encoding=data.encoding,
     )
     reasons = [f"Seed {seed} gives the initial weights, and the order of the rows."]

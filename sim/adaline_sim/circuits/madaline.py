@@ -170,7 +170,7 @@ class MadalineCircuit(_TwoLayers):
     STEP = "adapted"
 
     @cached_property
-    def pace(self) -> Pace:  # type: ignore[override]
+    def pace(self) -> Pace:
         return self.madaline.pace
 
     def operations(self) -> Iterator[Operation]:

@@ -25,6 +25,7 @@ def small(inputs=5, hidden=5, classes=3, **geometry):
         classes=classes,
         rule=MadalineRule(dead_zone=2, window=max(8, inputs // 2), margin=3),
         start=Start(seed=inputs, hidden_size=3, output_size=2),
+        weights=(),
     )
 
 
@@ -172,6 +173,8 @@ def test_the_constant_one_gives_the_learners_sums():
     ("options", "message"),
     [
         ("--hidden 1", "--hidden must be"),
+        ("--hidden 2000", "--hidden must be"),
+        ("--hidden 4 --delay 2", "--delay has no meaning"),
         ("--hidden 4 --rule lms", "--rule has no meaning"),
         ("--hidden 4 --quadratic", "--quadratic has no meaning"),
         ("--hidden 4 --weight-bits 40", "--weight-bits must be"),
