@@ -10,7 +10,7 @@ import numpy as np
 
 from adaline_model.parameters import Rule, Settings, weight_range
 from adaline_model.patterns import Integers, PatternSet, Signs
-from adaline_model.separability.words import listed
+from adaline_model.wording import conjoined
 
 _MOST_STEPS = 2**15
 _MOST_CELLS = 2**22
@@ -52,7 +52,7 @@ def departures(settings: Settings, usual: Settings, weight_bits: int) -> list[st
         for name in ("dead_zone", "target", "shift")
         if (value := getattr(settings, name)) != getattr(usual, name)
     ]
-    return [f"To suit {weight_bits} bits, {listed(changes)}."] if changes else []
+    return [f"To suit {weight_bits} bits, {conjoined(changes)}."] if changes else []
 
 
 def _steps(z: Signs) -> int:

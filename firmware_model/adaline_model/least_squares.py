@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from adaline_model.patterns import PatternSet, Signs
-
-Floats = NDArray[np.float64]
+from adaline_model.patterns import Floats, PatternSet, Signs
 
 # Up to this much work the rows are decomposed themselves, which keeps twice the digits.
 _DIRECT_WORK = 2**27

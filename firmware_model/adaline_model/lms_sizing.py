@@ -9,14 +9,14 @@ from scipy.linalg.blas import dtrsv
 
 from adaline_model.budget import affordable_epochs
 from adaline_model.compromise import departures, least_error
-from adaline_model.least_squares import ZERO_MARGIN, Floats, LeastSquares, blocks, least_squares
+from adaline_model.least_squares import ZERO_MARGIN, LeastSquares, blocks, least_squares
 from adaline_model.limits import HIGHEST_LEVEL, MAX_SHIFT, MAX_WEIGHT_BITS
 from adaline_model.parameters import Choices, Rule, Settings, ceil_log2, overlap, weight_range
-from adaline_model.patterns import PatternSet
+from adaline_model.patterns import Floats, PatternSet
 from adaline_model.prediction import is_stable
 from adaline_model.progress import Progress
 from adaline_model.separability.margins import bits_for
-from adaline_model.tables.cells import counted
+from adaline_model.wording import counted
 
 # A default run ends with a mean-square error at most this many T² above the least possible,
 # unless the set is so large or so ill-conditioned that the output says otherwise.

@@ -11,6 +11,7 @@ from adaline_model.terms import SIGNS, TermKind, term_kind
 
 Signs = NDArray[np.int8]
 Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 

@@ -10,7 +10,7 @@ from adaline_model.separability.branching import Effort
 from adaline_model.separability.integers import least_margin, rescaled
 from adaline_model.separability.margins import reach_margin
 from adaline_model.separability.verdict import Verdict
-from adaline_model.tables.cells import counted
+from adaline_model.wording import counted
 
 # A second or two.
 BRIEFLY = Effort(branches=200, work=2**29)

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from adaline_model.combiner.filter_sizing import size_filter, untrained_filter
 from adaline_model.combiner.parameters import Towards
 from adaline_model.errors import InputError
-from adaline_model.least_squares import Floats
 from adaline_model.parameters import Choices, weight_range
+from adaline_model.patterns import Floats
 from adaline_sim.bench import open_bench
 from adaline_sim.circuits.choice import Saved
 from adaline_sim.circuits.combiner import CombinerCircuit

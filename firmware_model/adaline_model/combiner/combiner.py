@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 
 from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
 from adaline_model.errors import InputError
-from adaline_model.least_squares import Floats
 from adaline_model.parameters import Choices, weight_range
-from adaline_model.patterns import Flags, Integers
+from adaline_model.patterns import Flags, Floats, Integers
 from adaline_model.saved import COMBINER, Saveable
 from adaline_model.tables.encoding import Encoding
 

@@ -15,9 +15,9 @@ from adaline_model.combiner.signals import Signal, Survey
 from adaline_model.combiner.widths import Load, bits_above, step_of
 from adaline_model.combiner.wiener import Wiener, wiener
 from adaline_model.errors import InputError
-from adaline_model.least_squares import Floats
 from adaline_model.limits import MAX_INPUT_BITS, MAX_SHIFT
 from adaline_model.parameters import Choices, weight_range
+from adaline_model.patterns import Floats
 from adaline_model.progress import Progress, silent
 
 USUAL_BITS = 16

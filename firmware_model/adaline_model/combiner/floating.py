@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg.blas import dger
 
 from adaline_model.combiner.parameters import SampleRule
-from adaline_model.least_squares import Floats
+from adaline_model.patterns import Floats
 
 
 class Floating:

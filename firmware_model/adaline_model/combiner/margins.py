@@ -12,7 +12,7 @@ from adaline_model.prediction import Cause, Kind, Prediction, growth_bound
 from adaline_model.separability.integers import least_margin, rescaled
 from adaline_model.separability.margins import bits_for
 from adaline_model.separability.verdict import Verdict
-from adaline_model.tables.cells import counted
+from adaline_model.wording import counted
 
 
 def gated_sizing(

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from adaline_model.combiner.parameters import Towards
 from adaline_model.combiner.signals import BLOCK, Signal, Survey
 from adaline_model.errors import InputError
-from adaline_model.least_squares import Floats
 from adaline_model.limits import whole_number
+from adaline_model.patterns import Floats
 
 
 class Stretch(NamedTuple):

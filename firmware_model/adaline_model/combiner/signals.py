@@ -16,14 +16,14 @@ import soundfile
 
 from adaline_model.errors import InputError
 from adaline_model.files import drafting
-from adaline_model.least_squares import Floats
+from adaline_model.patterns import Floats
 from adaline_model.tables import cells
-from adaline_model.tables.cells import counted, listed, quoted
 from adaline_model.tables.readers import delimited
 from adaline_model.tables.selection import Selection
 from adaline_model.tables.table import Table, place_of
 from adaline_model.tables.values import values_of
 from adaline_model.text import encoding_of
+from adaline_model.wording import counted, listed, quoted
 
 BLOCK = 2**15
 

@@ -22,10 +22,9 @@ from adaline_model.combiner.parameters import (
 from adaline_model.combiner.timing import pace_of
 from adaline_model.combiner.widths import Load, bits_above, step_of
 from adaline_model.errors import InputError
-from adaline_model.least_squares import Floats
 from adaline_model.limits import MAX_INPUT_BITS, MAX_SHIFT, check_size
 from adaline_model.parameters import Choices, weight_range
-from adaline_model.patterns import Integers
+from adaline_model.patterns import Floats, Integers
 from adaline_model.prediction import Kind, Prediction
 from adaline_model.progress import Progress, silent
 from adaline_model.separability.real import RealPatterns, check_real_size, decide_real

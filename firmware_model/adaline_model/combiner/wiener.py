@@ -7,7 +7,7 @@ from scipy import fft, linalg
 
 from adaline_model.combiner.golden import windows
 from adaline_model.combiner.recording import Recording
-from adaline_model.least_squares import Floats
+from adaline_model.patterns import Floats
 
 # A tone excites only two modes, so the others are held at zero by this share of the power.
 _RIDGE = 1e-12

@@ -9,15 +9,14 @@ import numpy as np
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
 from adaline_model.networks import quadratic
-from adaline_model.networks.fixed_point import Floats
 from adaline_model.networks.gaussian import GaussianRule
 from adaline_model.networks.quadratic import QuadraticSummer
 from adaline_model.parameters import weight_range
-from adaline_model.patterns import Flags, Integers
+from adaline_model.patterns import Flags, Floats, Integers
 from adaline_model.saved import GAUSSIAN, Saveable
-from adaline_model.tables.cells import quoted
 from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import Encoding
+from adaline_model.wording import quoted
 
 # Input and coefficient bits: the usual ones, then those tried when too many rows differ.
 WIDTHS = (

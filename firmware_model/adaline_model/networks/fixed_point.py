@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
-from adaline_model.patterns import Flags, Integers
-
-Floats = NDArray[np.float64]
+from adaline_model.patterns import Flags, Floats, Integers
 
 MAX_BITS = 32
 MAX_FRACTION_BITS = 60

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adaline_model.errors import InputError
-from adaline_model.networks.fixed_point import Floats
-from adaline_model.patterns import Integers
+from adaline_model.patterns import Floats, Integers
 
 # The share of each feature's variance within the classes that a singular covariance is given.
 DEFAULT_RIDGE = 0.1

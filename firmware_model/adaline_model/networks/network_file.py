@@ -13,8 +13,9 @@ from adaline_model.networks.exact_numbers import exact, whole_multiples
 from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.networks.layered import Network, Unit, check_fan_in, place_of
 from adaline_model.saved import NETWORK
-from adaline_model.tables.cells import listed, plain_signs, quoted
+from adaline_model.tables.cells import plain_signs
 from adaline_model.tables.encoding import Encoding
+from adaline_model.wording import listed, quoted
 
 _MEMBERS = ("comment", "inputs", "signals", "at_zero", "fixed_point", "stages", "layers")
 # Whether each spelling stands for the signals 0 and 1.

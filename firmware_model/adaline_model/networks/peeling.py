@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from adaline_model.networks.fixed_point import Floats
-from adaline_model.patterns import Flags, PatternSet, with_threshold_input
+from adaline_model.patterns import Flags, Floats, PatternSet, with_threshold_input
 from adaline_model.separability.float_search import propose
 from adaline_model.separability.integers import product
 from adaline_model.separability.verdict import decide

@@ -11,11 +11,12 @@ from adaline_model.errors import InputError
 from adaline_model.patterns import Integers
 from adaline_model.raw.fields import Field, first_code_from
 from adaline_model.tables import cells
-from adaline_model.tables.cells import number_text, quoted
+from adaline_model.tables.cells import number_text
 from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind
 from adaline_model.tables.table import Column
 from adaline_model.tables.values import values_of
+from adaline_model.wording import quoted
 
 MAX_BITS = 64
 # Past this width, digits that no cut needs are dropped.

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaline_model.separability.integers import Floats, product
+from adaline_model.patterns import Floats
+from adaline_model.separability.integers import product
 from adaline_model.separability.relaxation import Box, Program, Relaxation
 
 # Past this many weights a single relaxation outlasts any sensible limit.

@@ -5,9 +5,9 @@ from scipy.linalg import cho_solve, lu, solve_triangular
 from scipy.linalg.lapack import dpstrf
 
 from adaline_model.least_squares import gram
-from adaline_model.patterns import Signs
+from adaline_model.patterns import Floats, Signs
 from adaline_model.progress import Progress
-from adaline_model.separability.integers import Floats, Positions
+from adaline_model.separability.integers import Positions
 
 # Below this, a multiplier or a pivot is rounding noise.
 _ZERO = 1e-7

@@ -11,7 +11,8 @@ import numpy as np
 from scipy.linalg import null_space, qr
 
 from adaline_model.parameters import weight_range
-from adaline_model.separability.integers import Floats, Matrix, least_margin, product
+from adaline_model.patterns import Floats
+from adaline_model.separability.integers import Matrix, least_margin, product
 
 # Coordinates redrawn between two offers, and offers made for each solution that is wanted.
 _STEPS = 32

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from adaline_model.separability.elimination import Elimination, Equation
 from adaline_model.separability.fourier_motzkin import Inequality, Round
 from adaline_model.separability.verdict import Inequalities
-from adaline_model.separability.words import listed
-from adaline_model.tables.cells import counted
+from adaline_model.wording import conjoined, counted
 
 _MOST_LINES = 32
 
@@ -58,7 +57,7 @@ class _Writer:
         yield (
             f"Gaussian elimination finds the rank p = {steps.rank}, with s = "
             f"{counted(len(self.z), 'pattern')}, and gives p of the weights in terms of the y_k."
-            + f" Any value will do for {listed(free)}."
+            + f" Any value will do for {conjoined(free)}."
             * bool(free),
             (self._solved(index, equation) for index, equation in steps.solved.items()),
         )

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
+from adaline_model.patterns import Floats
 from adaline_model.progress import Progress, silent
 from adaline_model.separability import newton_search
-from adaline_model.separability.integers import Floats, Matrix, Positions
+from adaline_model.separability.integers import Matrix, Positions
 
 _ROUNDS = 200
 # From this many weights and rows on, Newton's method is the quicker way.

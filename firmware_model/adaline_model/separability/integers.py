@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from adaline_model.patterns import Floats
+
 # Either ±1 in int8, or Python integers of any size in an array of objects.
 Matrix = NDArray[Any]
-Floats = NDArray[np.float64]
 Positions = NDArray[np.intp]
 
 # Rows on which rounded weights are tried before all rows are.

@@ -11,10 +11,10 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from adaline_model.least_squares import gram
-from adaline_model.patterns import Signs
+from adaline_model.patterns import Floats, Signs
 from adaline_model.progress import Progress
 from adaline_model.separability.cancelling import cancelling_rows
-from adaline_model.separability.integers import Floats, Positions
+from adaline_model.separability.integers import Positions
 
 _NEAR_ENOUGH = 0.8
 _LEAST_PENALTY = 1e-6

@@ -12,9 +12,9 @@ import numpy as np
 from flint import fmpz
 from scipy.linalg import lu
 
-from adaline_model.patterns import Signs
+from adaline_model.patterns import Floats, Signs
 from adaline_model.progress import Progress
-from adaline_model.separability.integers import Floats, lowest_terms
+from adaline_model.separability.integers import lowest_terms
 
 # Floats hold sums of 2^13 integers of this many bits exactly.
 _EXACT_BITS = 39

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, cast
 import highspy
 import numpy as np
 
-from adaline_model.separability.integers import Floats, Matrix, Positions, product
+from adaline_model.patterns import Floats
+from adaline_model.separability.integers import Matrix, Positions, product
 
 # Multipliers are integers in units of 2^−this.
 _FRACTION_BITS = 64

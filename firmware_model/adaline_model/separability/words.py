@@ -7,6 +7,7 @@ from adaline_model.separability.branching import Bounds
 from adaline_model.separability.real import RealPatterns
 from adaline_model.separability.verdict import Verdict, positions_of
 from adaline_model.terms import SIGNS, TermKind
+from adaline_model.wording import conjoined, listed
 
 WAYS_ON = (
     "To go further, try --quadratic (products of inputs), `adaline network` (layers of elements) "
@@ -34,7 +35,7 @@ def describe(
     """
     if verdict.weights is not None:
         readable = len(verdict.weights) <= _MOST_LISTED and _small(verdict.weights)
-        shown = f" ({listed(verdict.weights, ', ')}; w0 first)" if readable else ""
+        shown = f" ({listed(verdict.weights, _MOST_LISTED)}; w0 first)" if readable else ""
         return [
             f"The set is {kind.separable}.",
             f"Proof, checked in exact integers: the test's weights{shown} put every row on the "
@@ -56,14 +57,6 @@ def describe(
     return paragraphs
 
 
-def listed(items: Iterable[object], last: str = " and ", most: int = _MOST_LISTED) -> str:
-    """`1, 2 and 3`, cut short if there are many."""
-    words = list(map(str, items))
-    if len(words) > most:
-        return f"{', '.join(words[:most])} and {len(words) - most:,} more"
-    return last.join(filter(None, (", ".join(words[:-1]), *words[-1:])))
-
-
 def bounded(bounds: Bounds) -> str:
     """`7`, or `between 7 and 9`."""
     low, high = bounds
@@ -82,12 +75,12 @@ def _conflict(
 ) -> list[str]:
     rows = list(multipliers)
     if len(rows) == 2:
-        return [f"Proof: rows {listed(rows)} have the same pattern and opposite labels."]
+        return [f"Proof: rows {conjoined(rows)} have the same pattern and opposite labels."]
     positions = positions_of(patterns, rows)
     labels = patterns.labels[positions].tolist()
     groups = [[row for row, label in zip(rows, labels, strict=True) if label == t] for t in (1, -1)]
     first, second = (
-        f"row{'s' * (len(group) > 1)} {listed(group)} (class {name})"
+        f"row{'s' * (len(group) > 1)} {conjoined(group)} (class {name})"
         for group, name in zip(groups, class_names, strict=True)
     )
     even = set(multipliers.values()) == {1}
@@ -98,12 +91,14 @@ def _conflict(
         "of the first and negative on all of the second."
     )
     if not even and len(rows) <= _MOST_LISTED and _small(multipliers.values()):
-        proof += f" The rows count as {listed(f'{n} × row {r}' for r, n in multipliers.items())}."
+        proof += (
+            f" The rows count as {conjoined(f'{n} × row {r}' for r, n in multipliers.items())}."
+        )
     minimal = (
         f"These {len(rows):,} rows are a minimal conflict: without any one, the rest separate."
     )
     x = patterns.z[positions, 1:] * patterns.labels[positions, None]
     varying = (x != x[0]).any(axis=0)[: len(input_names)].nonzero()[0].tolist()
     if 0 < len(varying) < min(len(input_names), _MOST_LISTED // 2):
-        minimal += f" They differ only in {listed(input_names[index] for index in varying)}."
+        minimal += f" They differ only in {conjoined(input_names[index] for index in varying)}."
     return [proof, minimal]

@@ -6,7 +6,6 @@ import numpy as np
 
 from adaline_model.errors import InputError
 from adaline_model.tables import labels, matching, one_hot
-from adaline_model.tables.cells import quoted
 from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import Encoding, LabelCode
 from adaline_model.tables.features import Real, mixed_values, real_values
@@ -15,6 +14,7 @@ from adaline_model.tables.inputs import encode, uncut
 from adaline_model.tables.selection import Selection
 from adaline_model.tables.split import Split
 from adaline_model.tables.table import Table, place_of_name
+from adaline_model.wording import quoted
 
 # Up to this size the exact test on the values takes a few seconds at most.
 _MOST_VALUES, _MOST_COLUMNS = 2**19, 128

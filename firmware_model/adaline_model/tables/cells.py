@@ -1,4 +1,4 @@
-"""What the text of one cell means, and how cells are quoted in messages."""
+"""What the text of one cell means."""
 
 import math
 import re
@@ -17,7 +17,6 @@ _NO_NUMBER = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\u200e\u200f\u2060\ufeff"))
 _NUMBER_SIGNS = str.maketrans("−–‒﹣－＋．", "-----+.")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
-_LONGEST_QUOTE = 40
 
 
 def tidy(cell: str) -> str:
@@ -93,18 +92,3 @@ def finder(values: Sequence[str]) -> Callable[[str], int | None]:
         return exact.get(cell, places.get(word, bits.get(bit(spelled_out.get(word, word)))))
 
     return find
-
-
-def quoted(text: str) -> str:
-    shown = text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
-    return f'"{shown}"'
-
-
-def listed(names: Sequence[object], most: int = 6) -> str:
-    """A list for a sentence, cut short if it is long."""
-    shown = ", ".join(map(str, names[:most]))
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

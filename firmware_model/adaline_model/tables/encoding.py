@@ -12,7 +12,8 @@ import msgspec
 
 from adaline_model.errors import InputError
 from adaline_model.limits import MAX_INPUTS, whole_number
-from adaline_model.tables.cells import MISSING, counted, listed, number_text
+from adaline_model.tables.cells import MISSING, number_text
+from adaline_model.wording import counted, listed
 
 _COLUMNS_DESCRIBED = 6
 

@@ -11,12 +11,13 @@ import numpy as np
 
 from adaline_model.errors import InputError
 from adaline_model.limits import check_size
+from adaline_model.patterns import Floats
 from adaline_model.tables import cells
-from adaline_model.tables.cells import quoted
 from adaline_model.tables.encoding import Encoding, Kind
 from adaline_model.tables.inputs import encode, refuse_words
 from adaline_model.tables.table import Column, Table
-from adaline_model.tables.values import Floats, values_of
+from adaline_model.tables.values import values_of
+from adaline_model.wording import quoted
 
 _LARGEST_EXPONENT = 1100
 

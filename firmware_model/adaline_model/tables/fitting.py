@@ -7,13 +7,14 @@ from adaline_model.errors import InputError
 from adaline_model.limits import MAX_INPUTS, check_size
 from adaline_model.patterns import Integers
 from adaline_model.tables import cells, cuts, labels, one_hot, screening
-from adaline_model.tables.cells import MISSING, listed, quoted
+from adaline_model.tables.cells import MISSING
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
 from adaline_model.tables.features import Real
 from adaline_model.tables.selection import Selection, items
 from adaline_model.tables.split import Split
 from adaline_model.tables.table import Column, Table
 from adaline_model.tables.values import Values, values_of
+from adaline_model.wording import listed, quoted
 
 _SMALLEST_IMAGE_SIDE = 8
 

@@ -6,12 +6,13 @@ import numpy as np
 
 from adaline_model.errors import InputError
 from adaline_model.limits import check_size
-from adaline_model.patterns import Flags, Signs
+from adaline_model.patterns import Flags, Floats, Signs
 from adaline_model.tables import cells
-from adaline_model.tables.cells import MISSING, counted, listed, quoted
+from adaline_model.tables.cells import MISSING
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind
 from adaline_model.tables.table import Table
-from adaline_model.tables.values import Floats, Values, values_of
+from adaline_model.tables.values import Values, values_of
+from adaline_model.wording import counted, listed, quoted
 
 _COLUMNS_REPORTED = 5
 

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from adaline_model.errors import InputError
 from adaline_model.patterns import PatternSet
 from adaline_model.tables import assembly, sources
-from adaline_model.tables.cells import listed
 from adaline_model.tables.datasets import Dataset
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.features import Real
@@ -20,6 +19,7 @@ from adaline_model.tables.readers.logic import Logic, NothingCaredFor
 from adaline_model.tables.selection import Selection
 from adaline_model.tables.split import Split
 from adaline_model.tables.table import Table, place_of, place_of_name
+from adaline_model.wording import listed
 
 __all__ = ["Dataset", "Source", "load", "load_held_out", "load_outputs", "load_split"]
 

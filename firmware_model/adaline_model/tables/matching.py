@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from adaline_model.errors import InputError
 from adaline_model.tables import cells
-from adaline_model.tables.cells import counted, listed, quoted
 from adaline_model.tables.encoding import Encoding, Kind, LabelCode, Others
 from adaline_model.tables.selection import Selection, items
 from adaline_model.tables.table import Table, place_of, place_of_name
 from adaline_model.tables.values import values_of
+from adaline_model.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from adaline_model.patterns import Integers
+from adaline_model.patterns import Floats, Integers
 from adaline_model.tables import cells
 from adaline_model.tables.cells import MISSING
 from adaline_model.tables.table import Codes, Column, Texts
 
-Floats = NDArray[np.float64]
 _FEW_CODES = 8
 
 

@@ -5,7 +5,7 @@ from adaline_model.combiner.combiner import Combiner
 from adaline_model.combiner.parameters import SampleRule
 from adaline_model.combiner.timing import pace_of
 from adaline_model.combiner.widths import coded_rate, step_of
-from adaline_model.tables.cells import counted
+from adaline_model.wording import counted
 from adaline_sim.circuits import element_sheet
 
 MEANINGS = {

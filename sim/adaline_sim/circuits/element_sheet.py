@@ -7,8 +7,8 @@ from adaline_model.element import Element
 from adaline_model.limits import MAX_SHIFT
 from adaline_model.networks.entries import LikeElements
 from adaline_model.parameters import Geometry, Rule, weight_range
-from adaline_model.tables.cells import counted
 from adaline_model.tables.encoding import Encoding, Kind
+from adaline_model.wording import counted
 
 MEANINGS = {
     "i.x": "Inputs, the first in the lowest bit; 1 is +1 and 0 is −1",

@@ -15,10 +15,10 @@ from adaline_model.networks.quadratic import QuadraticSummer
 from adaline_model.parameters import Choices, Settings
 from adaline_model.patterns import Integers
 from adaline_model.saved import GAUSSIAN
-from adaline_model.tables.cells import counted
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset
 from adaline_model.timing import Pace
+from adaline_model.wording import counted
 from adaline_sim.circuits.bank import CONTEST_MEANINGS, contest_answers
 from adaline_sim.circuits.base import Answers, Circuit
 from adaline_sim.circuits.network import clipped_words

@@ -16,10 +16,10 @@ from adaline_model.networks.madaline import Madaline, MadalineModel
 from adaline_model.parameters import Choices, Settings, weight_range
 from adaline_model.patterns import Integers, as_signs
 from adaline_model.saved import MADALINE
-from adaline_model.tables.cells import counted
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset
 from adaline_model.timing import Pace
+from adaline_model.wording import counted
 from adaline_sim.circuits import element_sheet
 from adaline_sim.circuits.bank import CONTEST_MEANINGS, contest_answers
 from adaline_sim.circuits.base import Answers, Circuit, WeightMap, Weights

@@ -16,11 +16,11 @@ from adaline_model.networks.plain_tables import read_points, read_signals
 from adaline_model.parameters import Choices, Settings
 from adaline_model.patterns import Flags, Integers
 from adaline_model.saved import NETWORK
-from adaline_model.tables.cells import counted, listed
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection
 from adaline_model.timing import Pace
+from adaline_model.wording import counted, listed
 from adaline_sim.circuits.base import Answers, Circuit
 from adaline_sim.circuits.element import places_of
 from adaline_sim.traffic import Columns, Operation, Pattern

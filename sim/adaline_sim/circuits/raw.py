@@ -20,11 +20,11 @@ from adaline_model.patterns import Integers
 from adaline_model.raw import c_header
 from adaline_model.raw.fields import Field, signs_of
 from adaline_model.raw.scales import codes_of, fields_for
-from adaline_model.tables.cells import counted
 from adaline_model.tables.encoding import Encoding, Kind
 from adaline_model.tables.loading import Dataset, Source, load_held_out
 from adaline_model.tables.selection import Selection
 from adaline_model.timing import Pace
+from adaline_model.wording import counted
 from adaline_sim.circuits import raw_sheet
 from adaline_sim.circuits.base import Answers, Circuit, Weights
 from adaline_sim.circuits.exercises import Exercises, Sampler

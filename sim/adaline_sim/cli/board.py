@@ -69,7 +69,7 @@ def command(data: str, selection: Selection, as_json: bool, **given: Any) -> Non
 
 
 def lines(result: "BoardRun") -> Iterator[str]:
-    from adaline_model.tables.cells import counted
+    from adaline_model.wording import counted
     from adaline_sim.cli import findings
 
     geometry = result.geometry
@@ -97,7 +97,7 @@ def untimed_words(netlist: "Netlist") -> Iterator[str]:
 
 
 def bitstream_lines(result: "BoardBuild") -> Iterator[str]:
-    from adaline_model.tables.cells import counted
+    from adaline_model.wording import counted
     from adaline_sim.circuits.element_sheet import core_words
 
     board, device, figures = result.board, result.board.device, result.figures

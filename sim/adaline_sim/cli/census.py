@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from adaline_model.parameters import Choices
-from adaline_model.tables.cells import counted
 from adaline_model.terms import term_kind
+from adaline_model.wording import counted
 from adaline_sim.cli import options
 from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from adaline_model.separability.branching import Optimum
-from adaline_model.separability.words import WAYS_ON, WAYS_ON_FROM_QUADRATIC, bounded, listed
-from adaline_model.tables.cells import counted
+from adaline_model.separability.words import WAYS_ON, WAYS_ON_FROM_QUADRATIC, bounded
+from adaline_model.wording import conjoined, counted, listed
 from adaline_sim.cli.output import section
 from adaline_sim.commands.separability import Answer, SecondOpinion, Separability
 
@@ -30,7 +30,7 @@ def lines(result: Separability) -> Iterator[str]:
     names = [each.encoding.label_name for each in result.answers if each.verdict.separable]
     count = f"{len(names):,} of {len(result.answers):,} outputs are separable"
     ways_on = WAYS_ON_FROM_QUADRATIC if first.questions.quadratic else WAYS_ON
-    summary = f"{count}: {listed(names)}." if names else f"{count}."
+    summary = f"{count}: {conjoined(names)}." if names else f"{count}."
     yield from section("Summary", summary, *[ways_on] * (not result.separable))
     notes = dict.fromkeys(note for answer in result.answers for note in answer.notes)
     yield from section(
@@ -84,7 +84,7 @@ def _answer(answer: Answer, *, advice: bool) -> Iterator[str]:
         yield from section(
             "Your weights",
             f"They are not a solution: with {dead_zone} they leave {counted(len(rows), 'row')} "
-            f"wrong or unidentified ({listed(rows)})."
+            f"wrong or unidentified ({conjoined(rows)})."
             if rows
             else f"They are a solution: every row clears {dead_zone}.",
         )
@@ -145,5 +145,5 @@ def _named(answer: Answer, weights: Sequence[int]) -> str:
 
 
 def _numbers(numbers: Sequence[int]) -> str:
-    shown = listed(numbers, ", ", _MOST_NUMBERS)
+    shown = listed(numbers, _MOST_NUMBERS)
     return shown + " (--json has all)" * (len(numbers) > _MOST_NUMBERS)

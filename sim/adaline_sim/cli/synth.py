@@ -92,7 +92,7 @@ def command(board_name: str | None, selection: Selection, as_json: bool, **given
 
 
 def _lines(result: "Synthesis") -> Iterator[str]:
-    from adaline_model.tables.cells import counted
+    from adaline_model.wording import counted
 
     pace, measured = result.circuit.pace, result.measurement
     yield from section("Design", result.circuit.title, *result.circuit.words())

@@ -10,11 +10,11 @@ from adaline_model.combiner.filter_sizing import size_filter
 from adaline_model.combiner.recording import Recording
 from adaline_model.combiner.signals import file_like, open_signal, writing_like
 from adaline_model.errors import InputError
-from adaline_model.least_squares import Floats
 from adaline_model.parameters import Choices
+from adaline_model.patterns import Floats
 from adaline_model.saved import COMBINER
-from adaline_model.tables.cells import counted
 from adaline_model.tables.selection import Selection
+from adaline_model.wording import counted
 from adaline_sim.circuits.choice import Saved, load_circuit
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.commands.run_files import RunFiles

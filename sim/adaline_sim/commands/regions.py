@@ -21,9 +21,9 @@ from adaline_model.networks.regions.window import Window, grid
 from adaline_model.patterns import Integers
 from adaline_model.saved import NETWORK
 from adaline_model.seals import Ledger
-from adaline_model.tables.cells import counted, listed
 from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection
+from adaline_model.wording import counted, listed
 from adaline_sim.circuits.network import NetworkCircuit
 from adaline_sim.commands.run_files import RunFiles
 from adaline_sim.progress import Progress, silent

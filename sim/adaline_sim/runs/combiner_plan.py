@@ -9,8 +9,8 @@ from adaline_model.combiner.table_sizing import TableSizing, desired_of, least_e
 from adaline_model.errors import InputError
 from adaline_model.parameters import weight_range
 from adaline_model.prediction import Kind
-from adaline_model.separability.words import listed
 from adaline_model.tables.loading import Dataset
+from adaline_model.wording import conjoined, listed
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.runs.request import Request
 from adaline_sim.runs.result import Comparison, Judgement, Plan, Run
@@ -31,7 +31,7 @@ class CombinerPlan(Plan):
 
     def judge(self, run: Run) -> Judgement:
         real = run.circuit.facts()["real_weights"]
-        weights = f"{listed((f'{w:.6g}' for w in real), ', ', 65)} (in the data's units, w0 first)"
+        weights = f"{listed((f'{w:.6g}' for w in real), 65)} (in the data's units, w0 first)"
         sections = {"Result": [UNSTABLE] * self.sizing.diverges, "Weights": [weights]}
         judged = Judgement(sections=sections)
         if not self.circuit.combiner.settings.rule.is_gated and not run.scoreboard.mismatches:
@@ -111,7 +111,7 @@ class CombinerPlan(Plan):
         elif verdict and verdict.multipliers:
             yield (
                 f"The {geometry.input_bits}-bit samples are not {how}: no weights get all of the "
-                f"rows {listed(verdict.multipliers)} right. `adaline separability --real` tests "
+                f"rows {conjoined(verdict.multipliers)} right. `adaline separability --real` tests "
                 "the values as written."
             )
 

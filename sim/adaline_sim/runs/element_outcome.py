@@ -15,8 +15,8 @@ from adaline_model.patterns import PatternSet
 from adaline_model.prediction import Cause, Kind, Prediction, is_stable
 from adaline_model.separability.solution_set import SolutionSet
 from adaline_model.separability.verdict import Verdict
-from adaline_model.separability.words import describe, listed
-from adaline_model.tables.cells import counted
+from adaline_model.separability.words import describe
+from adaline_model.wording import conjoined, counted, listed
 from adaline_sim.runs.result import Comparison, Judgement, Run
 from adaline_sim.runs.training import Stop
 
@@ -96,7 +96,7 @@ class ElementOutcome:
                 )
                 + run.plan.dataset.beside_the_verdict(),
                 "Prediction": [f"{prediction.kind}. {prediction.reason}", *self._error_words()],
-                "Weights": [f"{listed(run.weights, ', ', 65)} (w0 first)"],
+                "Weights": [f"{listed(run.weights, 65)} (w0 first)"],
             },
             facts=self._facts(),
             contradictions=contradictions,
@@ -193,7 +193,7 @@ class ElementOutcome:
             yield (
                 "Not learned, though the set is separable: lms approaches the least-squares "
                 f"weights, and they miss row{'s' * (len(best.wrong_rows) > 1)} "
-                f"{listed(best.wrong_rows)}. They pull every sum towards the target, even those "
+                f"{conjoined(best.wrong_rows)}. They pull every sum towards the target, even those "
                 "that are already right, at the cost of the rows nearest the boundary. "
                 "--rule gated separates the set."
             )

@@ -10,12 +10,11 @@ import numpy as np
 from adaline_model.combiner.filter_sizing import FilterSizing
 from adaline_model.combiner.parameters import SampleRule
 from adaline_model.combiner.recording import Recording, Stretch
-from adaline_model.least_squares import Floats
 from adaline_model.parameters import weight_range
-from adaline_model.separability.words import listed
-from adaline_model.tables.cells import counted
+from adaline_model.patterns import Floats
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
 from adaline_model.tables.loading import Dataset
+from adaline_model.wording import counted, listed
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.combiner_sheet import learning_rate
 from adaline_sim.learner import Learner, ModelBench
@@ -161,7 +160,7 @@ class FilterPlan(Plan):
         cycles = f"{run.cycles:,} cycles " * bool(run.cycles)
         engine = ", ".join(filter(None, [run.engine, run.simulator]))
         keep = "Write the error and output signals, and keep the filter, with --out DIR."
-        taps = listed((f"{weight:.4g}" for weight in real), ", ", _TAPS_SHOWN)
+        taps = listed((f"{weight:.4g}" for weight in real), _TAPS_SHOWN)
         return Judgement(
             instead={
                 "Result": [result, *self._remarks(run, meter)],

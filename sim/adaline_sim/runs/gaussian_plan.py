@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from adaline_model.networks.classifier import DIFFERING_SHARE
-from adaline_model.tables.cells import counted, listed
+from adaline_model.wording import counted, listed
 from adaline_sim.circuits.gaussian import GaussianCircuit
 from adaline_sim.runs.recognition import Recognition
 from adaline_sim.runs.result import Judgement, Plan, Run

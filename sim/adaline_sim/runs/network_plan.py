@@ -11,9 +11,9 @@ from adaline_model.networks import stimulus
 from adaline_model.networks.layered import Network
 from adaline_model.networks.regions.window import grid
 from adaline_model.patterns import Integers
-from adaline_model.tables.cells import counted, listed
 from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
 from adaline_model.tables.loading import Dataset
+from adaline_model.wording import counted, listed
 from adaline_sim.circuits.network import NetworkCircuit, verdict_words
 from adaline_sim.runs.picture import Picture
 from adaline_sim.runs.result import Judgement, Plan, Run

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from adaline_model.errors import InputError
-from adaline_model.networks.fixed_point import Floats
-from adaline_model.patterns import Integers
+from adaline_model.patterns import Floats, Integers
 
 FORMATS = ("png", "svg", "pdf")
 

@@ -7,7 +7,7 @@ import numpy as np
 from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.networks.regions.shapes import Region
 from adaline_model.patterns import Flags
-from adaline_model.tables.cells import counted
+from adaline_model.wording import counted
 from adaline_sim.runs.network_plan import NetworkPlan, weight_words
 from adaline_sim.runs.result import Judgement, Run
 

@@ -14,8 +14,8 @@ from adaline_model.element import Element
 from adaline_model.errors import AdalineError, InputError
 from adaline_model.golden import Score
 from adaline_model.saved import FORMATS
-from adaline_model.tables.cells import counted
 from adaline_model.tables.loading import Dataset
+from adaline_model.wording import counted
 from adaline_sim.circuits.base import DEFAULT_NAME, Circuit, Weights
 from adaline_sim.learner import MODEL, NO_RTL, Learner
 from adaline_sim.progress import Progress, silent

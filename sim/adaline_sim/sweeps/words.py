@@ -6,8 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from adaline_model.separability.words import listed
-from adaline_model.tables.cells import counted
+from adaline_model.wording import conjoined, counted
 from adaline_sim.runs.result import data_words
 from adaline_sim.sweeps.result import Sweep
 from adaline_sim.sweeps.rows import Row
@@ -109,7 +108,7 @@ def findings(sweep: Sweep) -> dict[str, list[str]]:
     if held_out := problem.held_out:
         sections["Data"] += [f"Held out: {data_words(held_out)[0]}", *held_out.notes]
     if sweep.device and sweep.tools:
-        tools = listed(f"{name} {version}" for name, version in sweep.tools.items())
+        tools = conjoined(f"{name} {version}" for name, version in sweep.tools.items())
         sections["Points"].append(f"Placed once on the {sweep.device.title}, with {tools}.")
     return sections
 
@@ -118,7 +117,7 @@ def _best(sweep: Sweep) -> str:
     if not sweep.best:
         return "No point has figures to compare."
     objectives = sweep.objectives
-    names = listed(NAMES[key] for key in (objectives.accuracy, *objectives.costs))
+    names = conjoined(NAMES[key] for key in (objectives.accuracy, *objectives.costs))
     return (
         f"The best trade-offs are marked *: {_points(sweep.best)}. Each other point is matched or "
         f"beaten by one of these in {names}. To keep one, give its parameters to "
@@ -141,4 +140,4 @@ def _checks(sweep: Sweep) -> Iterator[str]:
 
 
 def _points(rows: Sequence[Row]) -> str:
-    return f"point{'s' * (len(rows) > 1)} {listed(row.number for row in rows)}"
+    return f"point{'s' * (len(rows) > 1)} {conjoined(row.number for row in rows)}"

@@ -11,7 +11,7 @@ from adaline_model.separability.float_search import Proposal
 from adaline_model.separability.integers import product
 from adaline_model.separability.refinement import cancelling_multipliers
 from adaline_model.separability.verdict import CertificateError, Verdict, check_certificate, decide
-from adaline_model.separability.words import describe, listed
+from adaline_model.separability.words import describe
 from adaline_model.tables.loading import load
 from adaline_model.tables.selection import Selection
 from tests.model.separability.sets import (
@@ -263,12 +263,3 @@ def test_words_leave_out_numbers_too_long_to_print():
         Verdict(separable=False, multipliers=dict.fromkeys((1, 2, 3, 4), huge)),
     ):
         assert len(" ".join(describe(XOR, verdict))) < 1000
-
-
-def test_lists_in_words():
-    assert [listed(range(n), most=3) for n in (1, 2, 3, 5)] == [
-        "0",
-        "0 and 1",
-        "0, 1 and 2",
-        "0, 1, 2 and 2 more",
-    ]

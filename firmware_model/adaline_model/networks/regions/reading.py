@@ -19,8 +19,9 @@ from adaline_model.networks.regions.shapes import (
     Ring,
     check_sides,
 )
-from adaline_model.tables.cells import plain_signs, quoted
+from adaline_model.tables.cells import plain_signs
 from adaline_model.text import encoding_of, lines_of
+from adaline_model.wording import quoted
 
 MAX_FILE_BYTES = 2**22
 # Beyond these, the floats that choose the window and draw the picture would overflow.

@@ -11,9 +11,9 @@ from scipy.optimize import linprog
 
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
-from adaline_model.networks.fixed_point import MAX_BITS, MAX_FRACTION_BITS, FixedPoint, Floats
+from adaline_model.networks.fixed_point import MAX_BITS, MAX_FRACTION_BITS, FixedPoint
 from adaline_model.networks.regions.shapes import Convex, Polygon, Region
-from adaline_model.patterns import Integers
+from adaline_model.patterns import Floats, Integers
 
 USUAL_BITS = 12
 # By default, at least so many codes lie across the region along each axis, and across each

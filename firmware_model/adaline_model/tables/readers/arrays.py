@@ -13,7 +13,6 @@ from numpy.lib import format as npy
 
 from adaline_model.errors import InputError
 from adaline_model.tables import one_hot
-from adaline_model.tables.cells import listed
 from adaline_model.tables.notation import in_plain_notation
 from adaline_model.tables.table import (
     TEXT,
@@ -24,6 +23,7 @@ from adaline_model.tables.table import (
     gather,
     table_of,
 )
+from adaline_model.wording import listed
 
 _PATTERN_NAMES = ("x", "data", "features", "patterns", "inputs", "p", "arr_0")
 _LABEL_NAMES = ("y", "label", "labels", "target", "targets", "class", "t", "arr_1")
