@@ -20,7 +20,7 @@ from adaline_model.patterns import Floats
 from adaline_model.tables import cells
 from adaline_model.tables.readers import delimited
 from adaline_model.tables.selection import Selection
-from adaline_model.tables.table import Table, place_of
+from adaline_model.tables.table import TextTable, place_of
 from adaline_model.tables.values import values_of
 from adaline_model.text import encoding_of
 from adaline_model.wording import counted, listed, quoted
@@ -150,7 +150,7 @@ def _of_text(name: str, file: BinaryIO, encoding: str, pick: _Pick, selection: S
     spool, head = tempfile.TemporaryFile(), list[str]()  # noqa: SIM115
     length = known = 0
 
-    def table(block: list[str]) -> Table:
+    def table(block: list[str]) -> TextTable:
         return delimited.read(name, lambda: iter(block), selection, None)
 
     while block := list(itertools.islice(lines, BLOCK)):

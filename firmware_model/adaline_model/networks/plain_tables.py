@@ -6,10 +6,10 @@ from dataclasses import replace
 from adaline_model.errors import InputError
 from adaline_model.patterns import PatternSet
 from adaline_model.tables import assembly, cells, labels, screening, sources
-from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
+from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding, LabelCode
 from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection, items
-from adaline_model.tables.table import Table, place_of, place_of_name
+from adaline_model.tables.table import TextTable, place_of, place_of_name
 from adaline_model.tables.values import values_of
 from adaline_model.wording import counted, listed, quoted
 
@@ -26,7 +26,7 @@ def read_signals(inputs: int, source: Source, selection: Selection) -> Dataset:
 
 
 def _read(
-    code_of: Callable[[Table, int, Selection], ColumnCode],
+    code_of: Callable[[TextTable, int, Selection], ColumnCode],
     inputs: int,
     source: Source,
     selection: Selection,
@@ -48,12 +48,12 @@ def _read(
         raise InputError(f"{sources.name_of(source)}: {error}") from error
 
 
-def _table(source: Source, selection: Selection) -> Table:
+def _table(source: Source, selection: Selection) -> TextTable:
     if isinstance(source, Dataset | PatternSet):
         patterns = source.patterns if isinstance(source, Dataset) else source
         return replace(_table((patterns.x, patterns.labels), selection), rows=patterns.rows)
     content = sources.read(source, selection)
-    if isinstance(content, Table):
+    if isinstance(content, TextTable):
         return content
     names = content.output_names
     if selection.label is None and len(names) > 1:
@@ -61,7 +61,7 @@ def _table(source: Source, selection: Selection) -> Table:
     return content.table(place_of(names, "--label", str(selection.label or "#1"), "output"))
 
 
-def _places(table: Table, inputs: int, selection: Selection) -> tuple[list[int], int | None]:
+def _places(table: TextTable, inputs: int, selection: Selection) -> tuple[list[int], int | None]:
     """The columns of the inputs, by their names or else in order; and that of the label."""
     names, ignored = table.names, table.places("--ignore", items(selection.ignore))
     usable = [place for place in range(len(names)) if place not in ignored]
@@ -98,13 +98,13 @@ def _places(table: Table, inputs: int, selection: Selection) -> tuple[list[int],
     return places or usable, label
 
 
-def _identifies_rows(table: Table, place: int) -> bool:
+def _identifies_rows(table: TextTable, place: int) -> bool:
     column = table.columns[place]
     values = values_of(column)
     return screening.identifies_rows(table, column, values) or screening.counts_rows(values)
 
 
-def _label(table: Table, place: int, selection: Selection) -> LabelCode:
+def _label(table: TextTable, place: int, selection: Selection) -> LabelCode:
     """A file may hold one class, where its name tells which."""
     name, values = table.columns[place].name, values_of(table.columns[place])
     if selection.positive is not None or selection.classes:
@@ -120,25 +120,27 @@ def _label(table: Table, place: int, selection: Selection) -> LabelCode:
     return replace(code, classes=code.classes[::-1]) if is_swapped else code
 
 
-def _value(table: Table, place: int, selection: Selection) -> ColumnCode:
+def _value(table: TextTable, place: int, selection: Selection) -> ColumnCode:
     if selection.threshold is not None:
         raise InputError("the inputs are numbers, and are not cut; leave out --threshold")
-    return ColumnCode(name=table.columns[place].name, place=place, kind=Kind.VALUE)
+    return ColumnCode(name=table.columns[place].name, place=place, kind=ColumnKind.VALUE)
 
 
-def _signal(table: Table, place: int, selection: Selection) -> ColumnCode:
+def _signal(table: TextTable, place: int, selection: Selection) -> ColumnCode:
     name, values = table.columns[place].name, values_of(table.columns[place])
     if values.has_missing:
         row = table.rows[values.first_row(len(values) - 1)]
         raise InputError(f"row {row}, {quoted(name)}: the value is missing; fill it in")
     if selection.threshold is not None and values.is_numeric:
-        return ColumnCode(name=name, place=place, kind=Kind.THRESHOLDS, cuts=(selection.threshold,))
+        return ColumnCode(
+            name=name, place=place, kind=ColumnKind.THRESHOLDS, cuts=(selection.threshold,)
+        )
     if values.is_bits:
-        return ColumnCode(name=name, place=place, kind=Kind.BIT)
+        return ColumnCode(name=name, place=place, kind=ColumnKind.BIT)
     if len(values) != 2:
         raise InputError(
             f"{quoted(name)} has {counted(len(values), 'value')} ({listed(values.names)}), and an "
             "input takes bits or two values; cut numbers with --threshold"
         )
     pair = labels.in_sign_order(*values.names)
-    return ColumnCode(name=name, place=place, kind=Kind.PAIR, categories=pair)
+    return ColumnCode(name=name, place=place, kind=ColumnKind.PAIR, categories=pair)

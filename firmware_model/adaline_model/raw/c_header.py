@@ -6,7 +6,7 @@ from importlib import resources
 
 from adaline_model.raw.fields import Field, identifier
 from adaline_model.tables.cells import MISSING
-from adaline_model.tables.encoding import Encoding, Kind
+from adaline_model.tables.encoding import ColumnKind, Encoding
 
 SUFFIX = "_raw.h"
 
@@ -44,7 +44,7 @@ def _places(prefix: str, fields: Sequence[Field]) -> Iterator[str]:
         own = identifier(place, field.column.name)
         taken = {own}
         holds = f"its value times 1e{field.decimals}" if field.is_number else "0 or 1"
-        holds = "one of these codes" if field.column.kind is Kind.CATEGORIES else holds
+        holds = "one of these codes" if field.column.kind is ColumnKind.CATEGORIES else holds
         yield f"#define {prefix}_{own.upper()} {place} /* {_literal(field.column.name)}: {holds} */"
         for code, category in enumerate(field.categories if field.column.categories else ()):
             word = identifier(place, "missing" if category == MISSING else f"is {category}")
@@ -62,7 +62,7 @@ def _tests(prefix: str, fields: Sequence[Field], encoding: Encoding, real: bool)
             bound: float = test.code
             if test.and_above:
                 when, bound = ["FROM"], column.cuts[at] if real else bound
-            elif is_ordered and column.kind is not Kind.CATEGORIES:
+            elif is_ordered and column.kind is not ColumnKind.CATEGORIES:
                 when, bound = ["FROM"], 0.5 if real else 1
             elif field.is_number:
                 when, bound = ["ABSENT"], 0

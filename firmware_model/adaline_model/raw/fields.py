@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from adaline_model.tables.cells import MISSING
-from adaline_model.tables.encoding import ColumnCode, Kind
+from adaline_model.tables.encoding import ColumnCode, ColumnKind
 
 _LONGEST_WORD = 32
 
@@ -35,7 +35,7 @@ class Field:
 
     @property
     def is_number(self) -> bool:
-        return self.column.kind is Kind.THRESHOLDS
+        return self.column.kind is ColumnKind.THRESHOLDS
 
     @property
     def lowest(self) -> int:
@@ -55,7 +55,7 @@ class Field:
         """The code of a missing value. Where training had none, that of any unseen value."""
         if MISSING in self.categories:
             return self.categories.index(MISSING)
-        return self.highest if self.column.kind is Kind.CATEGORIES else self.lowest
+        return self.highest if self.column.kind is ColumnKind.CATEGORIES else self.lowest
 
     @cached_property
     def tests(self) -> tuple[Test, ...]:
@@ -64,7 +64,7 @@ class Field:
         if self.is_number:
             cuts = (Test(first_code_from(cut, self.decimals), True) for cut in column.cuts)
             return (*cuts, *[Test(self.lowest)] * len(column.categories))
-        places = range(len(column.categories)) if column.kind is Kind.CATEGORIES else [1]
+        places = range(len(column.categories)) if column.kind is ColumnKind.CATEGORIES else [1]
         return tuple(map(Test, places))
 
     def signs(self, code: int) -> list[int]:

@@ -13,7 +13,7 @@ from adaline_model.raw.fields import Field, first_code_from
 from adaline_model.tables import cells
 from adaline_model.tables.cells import number_text
 from adaline_model.tables.datasets import Dataset
-from adaline_model.tables.encoding import ColumnCode, Encoding, Kind
+from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding
 from adaline_model.tables.table import Column
 from adaline_model.tables.values import values_of
 from adaline_model.wording import quoted
@@ -50,7 +50,7 @@ def codes_of(fields: Sequence[Field], data: Dataset) -> Integers:
         start += len(field.tests)
         if written and field.is_number:
             codes.append(_number_codes(field, written, data))
-        elif field.column.kind is Kind.CATEGORIES:
+        elif field.column.kind is ColumnKind.CATEGORIES:
             codes.append(np.where(on.any(axis=1), on.argmax(axis=1), field.highest))
         else:
             codes.append(on[:, 0].astype(np.int64))
@@ -64,7 +64,7 @@ def _written(data: Dataset) -> Sequence[Column | None]:
 
 
 def _field(column: ColumnCode, written: Column | None) -> Field:
-    if column.kind is Kind.CATEGORIES:
+    if column.kind is ColumnKind.CATEGORIES:
         return Field(column, _whole_bytes(len(column.categories).bit_length()))
     if not column.cuts:
         return Field(column, 1)

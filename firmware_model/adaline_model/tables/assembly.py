@@ -13,7 +13,7 @@ from adaline_model.tables.fitting import fit
 from adaline_model.tables.inputs import encode, uncut
 from adaline_model.tables.selection import Selection
 from adaline_model.tables.split import Split
-from adaline_model.tables.table import Table, place_of_name
+from adaline_model.tables.table import TextTable, place_of_name
 from adaline_model.wording import quoted
 
 # Up to this size the exact test on the values takes a few seconds at most.
@@ -21,7 +21,7 @@ _MOST_VALUES, _MOST_COLUMNS = 2**19, 128
 
 
 def fitted(
-    table: Table,
+    table: TextTable,
     selection: Selection,
     *,
     multiclass: bool = False,
@@ -42,7 +42,7 @@ def fitted(
 
 
 def matched(
-    table: Table,
+    table: TextTable,
     selection: Selection,
     encoding: Encoding,
     *,
@@ -64,7 +64,7 @@ def matched(
     return _encoded(table, found, encoding, label, as_written)
 
 
-def _one_hot_places(table: Table, encoding: Encoding) -> list[int]:
+def _one_hot_places(table: TextTable, encoding: Encoding) -> list[int]:
     names, first = encoding.label.one_hot, encoding.label.place
     if table.named and encoding.named:
         found = [place for name in names if (place := place_of_name(table.names, name)) is not None]
@@ -73,7 +73,7 @@ def _one_hot_places(table: Table, encoding: Encoding) -> list[int]:
 
 
 def _encoded(
-    table: Table,
+    table: TextTable,
     found: matching.Match,
     encoding: Encoding,
     label: LabelCode,

@@ -10,7 +10,7 @@ from adaline_model.limits import MAX_INPUTS, MAX_PATTERN_BITS
 from adaline_model.patterns import Integers
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.inputs import encode, uncut
-from adaline_model.tables.table import Table
+from adaline_model.tables.table import TextTable
 from adaline_model.tables.values import Values, values_of
 
 FIRST_PARTS = 8
@@ -42,7 +42,7 @@ def _between(low: float, high: float) -> float:
     return middle if low < middle <= high else high
 
 
-def fine_enough(table: Table, encoding: Encoding, classes: Integers) -> Encoding:
+def fine_enough(table: TextTable, encoding: Encoding, classes: Integers) -> Encoding:
     """`encoding`, with more cuts if the values are separable and it takes more to keep them so."""
     cut = (code for code in encoding.columns if code.cuts)
     found = ((code, values_of(table.columns[code.place])) for code in cut)
@@ -68,7 +68,7 @@ def fine_enough(table: Table, encoding: Encoding, classes: Integers) -> Encoding
     return finer
 
 
-def seems_separable(table: Table, encoding: Encoding, classes: Integers) -> bool:
+def seems_separable(table: TextTable, encoding: Encoding, classes: Integers) -> bool:
     """The word of a search in floats. It chooses among encodings, and is never a verdict."""
     places = [code.place for code in encoding.columns]
     return _seems_separable(encode(table, places, encoding)[0], classes)

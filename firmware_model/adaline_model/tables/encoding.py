@@ -18,7 +18,7 @@ from adaline_model.wording import counted, listed
 _COLUMNS_DESCRIBED = 6
 
 
-class Kind(StrEnum):
+class ColumnKind(StrEnum):
     BIT = "bit"  # one input: +1 for 1, yes or true
     PAIR = "pair"  # one input: +1 for the second of two categories
     CATEGORIES = "categories"  # one input for each category
@@ -43,7 +43,7 @@ class ColumnCode:
 
     name: str
     place: int
-    kind: Kind
+    kind: ColumnKind
     categories: tuple[str, ...] = ()
     cuts: tuple[float, ...] = ()
 
@@ -53,20 +53,20 @@ class ColumnCode:
         _require(list(cuts) == sorted(set(cuts)), f"the cuts of {name} must ascend")
         _require(len(set(self.categories)) == count, f"the categories of {name} must all differ")
         fits = {
-            Kind.PAIR: count == 2,
-            Kind.CATEGORIES: count > 0,
-            Kind.THRESHOLDS: self.categories in ((), (MISSING,)),
+            ColumnKind.PAIR: count == 2,
+            ColumnKind.CATEGORIES: count > 0,
+            ColumnKind.THRESHOLDS: self.categories in ((), (MISSING,)),
         }.get(self.kind, not count)
         _require(
-            fits and bool(cuts) == (self.kind is Kind.THRESHOLDS),
+            fits and bool(cuts) == (self.kind is ColumnKind.THRESHOLDS),
             f"the cuts and categories of {name} do not fit its kind, {self.kind}",
         )
 
     @property
     def input_names(self) -> tuple[str, ...]:
-        if self.kind in (Kind.BIT, Kind.VALUE):
+        if self.kind in (ColumnKind.BIT, ColumnKind.VALUE):
             return (self.name,)
-        categories = self.categories[1:] if self.kind is Kind.PAIR else self.categories
+        categories = self.categories[1:] if self.kind is ColumnKind.PAIR else self.categories
         return (
             *(f"{self.name} >= {number_text(cut)}" for cut in self.cuts),
             *(f"{self.name} = {category}" for category in categories),
@@ -74,13 +74,13 @@ class ColumnCode:
 
     def describe(self) -> str:
         match self.kind:
-            case Kind.BIT:
+            case ColumnKind.BIT:
                 return "a bit"
-            case Kind.VALUE:
+            case ColumnKind.VALUE:
                 return "a real number"
-            case Kind.PAIR:
+            case ColumnKind.PAIR:
                 return f"+1 for {self.categories[1]}, −1 for {self.categories[0]}"
-            case Kind.CATEGORIES:
+            case ColumnKind.CATEGORIES:
                 return f"one input for each of {listed(self.categories)}"
         cuts = listed([number_text(cut) for cut in self.cuts], 8)
         text = f"+1 from {cuts} up" if len(self.cuts) == 1 else f"cut at {cuts}"
@@ -123,7 +123,7 @@ class Encoding:
 
     @property
     def is_real(self) -> bool:
-        return any(column.kind is Kind.VALUE for column in self.columns)
+        return any(column.kind is ColumnKind.VALUE for column in self.columns)
 
     @property
     def label_name(self) -> str:
@@ -196,7 +196,7 @@ class Encoding:
 
 
 def _filled(members: dict[str, Any]) -> dict[str, Any]:
-    plain = {tuple: list, Kind: str, Others: str}
+    plain = {tuple: list, ColumnKind: str, Others: str}
     return {
         name: plain[type(value)](value) if type(value) in plain else value
         for name, value in members.items()

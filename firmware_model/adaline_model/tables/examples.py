@@ -12,11 +12,11 @@ from adaline_model.errors import InputError, ToolError
 from adaline_model.patterns import Flags, Integers
 from adaline_model.tables.readers import arrays, logic
 from adaline_model.tables.readers.logic import Logic
-from adaline_model.tables.table import Table, column_names
+from adaline_model.tables.table import TextTable, column_names
 
 
 @dataclass(frozen=True)
-class Family:
+class Symmetric:
     """A symmetric function: `rule` gives its value from the count of ones and of inputs."""
 
     about: str
@@ -29,11 +29,11 @@ class Example:
     """`options` are those with which it has two classes and is worth a first run."""
 
     about: str
-    build: Callable[[str], Table]
+    build: Callable[[str], TextTable]
     options: str = ""
 
 
-def find(name: str) -> Table | Logic | None:
+def find(name: str) -> TextTable | Logic | None:
     """The example of this name. A function's name may end in its number of inputs: parity5."""
     name = name.lower()
     if name in EXAMPLES:
@@ -54,7 +54,7 @@ def find(name: str) -> Table | Logic | None:
     )
 
 
-def _named(table: Table, names: list[str]) -> Table:
+def _named(table: TextTable, names: list[str]) -> TextTable:
     renamed = zip(table.columns, column_names(names), strict=True)
     columns = tuple(replace(column, name=name) for column, name in renamed)
     return replace(table, columns=columns, named=True, label=None)
@@ -64,7 +64,7 @@ def _pixel_names(side: int) -> list[str]:
     return [f"r{row}c{column}" for row in range(1, side + 1) for column in range(1, side + 1)]
 
 
-def _least_squares_trap(name: str) -> Table:
+def _least_squares_trap(name: str) -> TextTable:
     """NOR of four inputs, on the patterns nearest its boundary and the one furthest from it."""
     x = np.vstack([np.zeros(4, int), np.eye(4, dtype=int), np.ones(4, int)])
     table = arrays.from_object(name, (2 * x - 1, np.where(x.any(axis=1), -1, 1)))
@@ -79,7 +79,7 @@ _GLYPHS = {
 }
 
 
-def _letters(name: str, letters: str) -> Table:
+def _letters(name: str, letters: str) -> TextTable:
     """Each 3×3 letter at its four places on a 4×4 grid."""
     images, labels = [], []
     for top, left in np.ndindex(2, 2):
@@ -100,14 +100,14 @@ def _scikit_learn(name: str) -> Path:
     return Path(found.origin).parent
 
 
-def _digits(name: str) -> Table:
+def _digits(name: str) -> TextTable:
     # Importing scikit-learn would take as long as all the rest of a run.
     rows = np.loadtxt(_scikit_learn(name) / "datasets/data/digits.csv.gz", delimiter=",")
     images, labels = rows[:, :-1].reshape(-1, 8, 8), rows[:, -1].astype(np.int64)
     return _named(arrays.from_object(name, (images, labels)), [*_pixel_names(8), "label"])
 
 
-def _bundled(name: str) -> Table:
+def _bundled(name: str) -> TextTable:
     _scikit_learn(name)
     from sklearn import datasets
 
@@ -117,14 +117,14 @@ def _bundled(name: str) -> Table:
 
 
 FAMILIES = {
-    "and": Family("every input is 1", 2, lambda ones, inputs: ones == inputs),
-    "or": Family("some input is 1", 2, lambda ones, _: ones > 0),
-    "nand": Family("some input is 0", 2, lambda ones, inputs: ones < inputs),
-    "nor": Family("every input is 0", 2, lambda ones, _: ones == 0),
-    "majority": Family("more than half are 1", 3, lambda ones, inputs: 2 * ones > inputs),
-    "xor": Family("an odd number are 1", 2, lambda ones, _: ones % 2 == 1),
-    "xnor": Family("an even number are 1", 2, lambda ones, _: ones % 2 == 0),
-    "parity": Family("an odd number are 1", 3, lambda ones, _: ones % 2 == 1),
+    "and": Symmetric("every input is 1", 2, lambda ones, inputs: ones == inputs),
+    "or": Symmetric("some input is 1", 2, lambda ones, _: ones > 0),
+    "nand": Symmetric("some input is 0", 2, lambda ones, inputs: ones < inputs),
+    "nor": Symmetric("every input is 0", 2, lambda ones, _: ones == 0),
+    "majority": Symmetric("more than half are 1", 3, lambda ones, inputs: 2 * ones > inputs),
+    "xor": Symmetric("an odd number are 1", 2, lambda ones, _: ones % 2 == 1),
+    "xnor": Symmetric("an even number are 1", 2, lambda ones, _: ones % 2 == 0),
+    "parity": Symmetric("an odd number are 1", 3, lambda ones, _: ones % 2 == 1),
 }
 
 EXAMPLES = {

@@ -13,9 +13,9 @@ from adaline_model.errors import InputError
 from adaline_model.limits import check_size
 from adaline_model.patterns import Floats
 from adaline_model.tables import cells
-from adaline_model.tables.encoding import Encoding, Kind
+from adaline_model.tables.encoding import ColumnKind, Encoding
 from adaline_model.tables.inputs import encode, refuse_words
-from adaline_model.tables.table import Column, Table
+from adaline_model.tables.table import Column, TextTable
 from adaline_model.tables.values import values_of
 from adaline_model.wording import quoted
 
@@ -27,10 +27,10 @@ Real = bool | Literal["mixed"]
 
 
 def mixed_values(
-    table: Table, places: Sequence[int], encoding: Encoding
+    table: TextTable, places: Sequence[int], encoding: Encoding
 ) -> tuple[Floats, list[str]]:
     """Like `encode`, with the real values among the inputs."""
-    is_real = np.array([code.kind is Kind.VALUE for code in encoding.columns])
+    is_real = np.array([code.kind is ColumnKind.VALUE for code in encoding.columns])
     if is_real.all():
         return real_values(table, places), []
     others = replace(
@@ -44,7 +44,7 @@ def mixed_values(
 
 
 def real_values(
-    table: Table, places: Sequence[int], way_out: str = "give the column to --ignore"
+    table: TextTable, places: Sequence[int], way_out: str = "give the column to --ignore"
 ) -> Floats:
     """The columns at `places` as numbers. Yes and true are 1, no and false 0."""
     check_size(len(table.rows), len(places))

@@ -8,11 +8,11 @@ from adaline_model.limits import MAX_INPUTS, check_size
 from adaline_model.patterns import Integers
 from adaline_model.tables import cells, cuts, labels, one_hot, screening
 from adaline_model.tables.cells import MISSING
-from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
+from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding, LabelCode
 from adaline_model.tables.features import Real
 from adaline_model.tables.selection import Selection, items
 from adaline_model.tables.split import Split
-from adaline_model.tables.table import Column, Table
+from adaline_model.tables.table import Column, TextTable
 from adaline_model.tables.values import Values, values_of
 from adaline_model.wording import listed, quoted
 
@@ -20,8 +20,8 @@ _SMALLEST_IMAGE_SIDE = 8
 
 
 def fit(
-    table: Table, selection: Selection, *, many: bool, real: Real, split: Split | None
-) -> tuple[Table, Encoding]:
+    table: TextTable, selection: Selection, *, many: bool, real: Real, split: Split | None
+) -> tuple[TextTable, Encoding]:
     """The table with its label in one column, and with notes; and its encoding.
 
     `many` allows more than two classes, and `real` takes numbers as they are.
@@ -71,7 +71,9 @@ def fit(
             left_out.setdefault("empty", []).append(column.name)
             continue
         if as_value:
-            code: ColumnCode | None = ColumnCode(name=column.name, place=place, kind=Kind.VALUE)
+            code: ColumnCode | None = ColumnCode(
+                name=column.name, place=place, kind=ColumnKind.VALUE
+            )
         elif place in categorical:
             code = _by_category(column.name, place, values)
         else:
@@ -119,8 +121,8 @@ def fit(
 
 
 def _label(
-    table: Table, selection: Selection, ignored: set[int], kept: set[int], many: bool
-) -> tuple[Table, LabelCode, list[int]]:
+    table: TextTable, selection: Selection, ignored: set[int], kept: set[int], many: bool
+) -> tuple[TextTable, LabelCode, list[int]]:
     """The table with its label in one column, the label, and the places that it had."""
     places = labels.given_places(table, selection)
     if both := ignored.intersection(places):
@@ -137,7 +139,7 @@ def _label(
 
 
 def _refuse_telling_spellings(
-    table: Table, encoding: Encoding, classes: Integers, merged: dict[int, Values]
+    table: TextTable, encoding: Encoding, classes: Integers, merged: dict[int, Values]
 ) -> None:
     """Spellings count as one value only where the verdict is the same either way."""
     if not merged or cuts.seems_separable(table, encoding, classes):
@@ -152,7 +154,7 @@ def _refuse_telling_spellings(
         raise screening.spelled_apart(table.names[place], values)
 
 
-def _is_image(table: Table, places: list[int]) -> bool:
+def _is_image(table: TextTable, places: list[int]) -> bool:
     """Whether 0 and 1 are dim pixels: the source says so, or has a nameless square with a blank."""
     is_square = _square(len(places)) is not None and not table.named
     return bool(table.image_shape) or (
@@ -166,12 +168,14 @@ def _code(column: Column, place: int, values: Values, threshold: float | None) -
     if values.is_numeric and threshold is not None and not column.nominal:
         at: tuple[float, ...] = (float(threshold),)
     elif values.is_bits and not missing:
-        return ColumnCode(name=name, place=place, kind=Kind.BIT)
+        return ColumnCode(name=name, place=place, kind=ColumnKind.BIT)
     elif values.is_numeric and len(values.numbers) > 1 and not (column.nominal or values.is_bits):
         at = cuts.cuts_of(values)
     else:
         return _by_category(name, place, values)
-    return ColumnCode(name=name, place=place, kind=Kind.THRESHOLDS, cuts=at, categories=missing)
+    return ColumnCode(
+        name=name, place=place, kind=ColumnKind.THRESHOLDS, cuts=at, categories=missing
+    )
 
 
 def _by_category(name: str, place: int, values: Values) -> ColumnCode | None:
@@ -182,8 +186,8 @@ def _by_category(name: str, place: int, values: Values) -> ColumnCode | None:
         return None
     if len(names) == 2:
         pair = labels.in_sign_order(*names)
-        return ColumnCode(name=name, place=place, kind=Kind.PAIR, categories=pair)
-    return ColumnCode(name=name, place=place, kind=Kind.CATEGORIES, categories=names)
+        return ColumnCode(name=name, place=place, kind=ColumnKind.PAIR, categories=pair)
+    return ColumnCode(name=name, place=place, kind=ColumnKind.CATEGORIES, categories=names)
 
 
 def _checked_inputs(codes: list[ColumnCode], rows: int) -> int:
@@ -199,7 +203,7 @@ def _checked_inputs(codes: list[ColumnCode], rows: int) -> int:
     return inputs
 
 
-def _image_shape(table: Table, codes: list[ColumnCode], inputs: int) -> tuple[int, int] | None:
+def _image_shape(table: TextTable, codes: list[ColumnCode], inputs: int) -> tuple[int, int] | None:
     if table.logic or inputs != len(codes) or any(code.categories for code in codes):
         return None
     if table.image_shape:

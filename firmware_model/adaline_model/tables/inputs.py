@@ -9,15 +9,15 @@ from adaline_model.limits import check_size
 from adaline_model.patterns import Flags, Floats, Signs
 from adaline_model.tables import cells
 from adaline_model.tables.cells import MISSING
-from adaline_model.tables.encoding import ColumnCode, Encoding, Kind
-from adaline_model.tables.table import Table
+from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding
+from adaline_model.tables.table import TextTable
 from adaline_model.tables.values import Values, values_of
 from adaline_model.wording import counted, listed, quoted
 
 _COLUMNS_REPORTED = 5
 
 
-def encode(table: Table, places: Sequence[int], encoding: Encoding) -> tuple[Signs, list[str]]:
+def encode(table: TextTable, places: Sequence[int], encoding: Encoding) -> tuple[Signs, list[str]]:
     """The ±1 inputs from the columns at `places`, and notes on values not seen in training."""
     check_size(len(table.rows), len(encoding.input_names))
     x = np.empty((len(table.rows), len(encoding.input_names)), np.int8)
@@ -38,7 +38,7 @@ def encode(table: Table, places: Sequence[int], encoding: Encoding) -> tuple[Sig
     return x, notes
 
 
-def uncut(table: Table, encoding: Encoding) -> Floats:
+def uncut(table: TextTable, encoding: Encoding) -> Floats:
     """The inputs of the table that `encoding` was fitted on, with numbers in place of cuts."""
     parts = []
     for code in encoding.columns:
@@ -53,7 +53,7 @@ def uncut(table: Table, encoding: Encoding) -> Floats:
     return np.hstack(parts, dtype=np.float64)
 
 
-def refuse_words(table: Table, name: str, values: Values, way_out: str) -> None:
+def refuse_words(table: TextTable, name: str, values: Values, way_out: str) -> None:
     for place, word in enumerate(values.words, len(values.numbers)):
         if not cells.is_missing_number(word):
             raise InputError(
@@ -62,7 +62,7 @@ def refuse_words(table: Table, name: str, values: Values, way_out: str) -> None:
             )
 
 
-def _cut(table: Table, code: ColumnCode, values: Values) -> tuple[Flags, list[int]]:
+def _cut(table: TextTable, code: ColumnCode, values: Values) -> tuple[Flags, list[int]]:
     """The inputs for each value, and the places of the values that the encoding does not know."""
     refuse_words(table, code.name, values, "mend it, or write ? for a missing value")
     count = len(values.numbers)
@@ -73,7 +73,7 @@ def _cut(table: Table, code: ColumnCode, values: Values) -> tuple[Flags, list[in
 
 
 def _compare(code: ColumnCode, values: Values, encoding: Encoding) -> tuple[Flags, list[int]]:
-    categories = ("0", "1") if code.kind is Kind.BIT else code.categories
+    categories = ("0", "1") if code.kind is ColumnKind.BIT else code.categories
     names = values.names
     if encoding.ordered_bits and {*categories} - {MISSING} in ({"0", "1"}, {"-1", "1"}):
         names = tuple(n if (x := cells.number(n)) is None else str(int(x >= 0.5)) for n in names)
@@ -84,11 +84,11 @@ def _compare(code: ColumnCode, values: Values, encoding: Encoding) -> tuple[Flag
             f"{quoted(code.name)} holds {listed(values.names)}, and in training it held "
             f"{listed(categories)}; write the values as in the training file"
         )
-    tested = np.arange(0 if code.kind is Kind.CATEGORIES else 1, len(categories))
+    tested = np.arange(0 if code.kind is ColumnKind.CATEGORIES else 1, len(categories))
     return np.array([-1 if where is None else where for where in found])[:, None] == tested, unseen
 
 
-def _unseen(table: Table, code: ColumnCode, values: Values, places: list[int]) -> str:
+def _unseen(table: TextTable, code: ColumnCode, values: Values, places: list[int]) -> str:
     names = [values.names[place] for place in places]
     shown = listed(["a missing value" if name == MISSING else quoted(name) for name in names])
     rows = table.rows[np.isin(values.codes, places)].tolist()

@@ -11,7 +11,7 @@ from adaline_model.tables.cells import LABEL_NAMES, MISSING
 from adaline_model.tables.encoding import LabelCode, Others
 from adaline_model.tables.formats import LAYOUT
 from adaline_model.tables.selection import Selection, items
-from adaline_model.tables.table import Table, place_of, place_of_name
+from adaline_model.tables.table import TextTable, place_of, place_of_name
 from adaline_model.tables.values import Values, values_of
 from adaline_model.wording import counted, listed, quoted
 
@@ -31,7 +31,7 @@ def in_sign_order(first: str, second: str) -> tuple[str, str]:
     return (second, first) if negated or keys in _OPPOSITES else (first, second)
 
 
-def given_places(table: Table, selection: Selection) -> list[int]:
+def given_places(table: TextTable, selection: Selection) -> list[int]:
     """The columns of --label: none, one, or those of a one-hot label."""
     if (wanted := selection.label) is None:
         return []
@@ -40,7 +40,7 @@ def given_places(table: Table, selection: Selection) -> list[int]:
     return sorted(table.places("--label", items(str(wanted)) or [str(wanted)]))
 
 
-def label_place(table: Table, ignored: set[int], *, many: bool) -> int:
+def label_place(table: TextTable, ignored: set[int], *, many: bool) -> int:
     """The label's column, where no option gives it."""
     if table.label is not None:
         return table.label
@@ -81,14 +81,14 @@ def label_place(table: Table, ignored: set[int], *, many: bool) -> int:
     return place
 
 
-def _named_as_one_hot(table: Table, keys: dict[str, int]) -> range:
+def _named_as_one_hot(table: TextTable, keys: dict[str, int]) -> range:
     """One-hot columns with names such as class_cat and class_dog, if there are any."""
     named = [place for key, place in keys.items() if key.partition("_")[0] in LABEL_NAMES]
     spread = one_hot.around(table, named[0]) if named else range(0)
     return spread if set(spread) <= set(named) else range(0)
 
 
-def refuse_part_of_label(table: Table, place: int, settled: set[int]) -> None:
+def refuse_part_of_label(table: TextTable, place: int, settled: set[int]) -> None:
     """The other columns of a one-hot label would give the answer away."""
     if table.label is not None or cells.name_key(table.names[place]) in LABEL_NAMES:
         return
@@ -101,7 +101,7 @@ def refuse_part_of_label(table: Table, place: int, settled: set[int]) -> None:
         )
 
 
-def fit_label(table: Table, place: int, selection: Selection, *, many: bool) -> LabelCode:
+def fit_label(table: TextTable, place: int, selection: Selection, *, many: bool) -> LabelCode:
     """The classes of the label at `place`: two, or any number if `many`."""
     column = table.columns[place]
     if selection.regress:
@@ -154,7 +154,7 @@ def fit_label(table: Table, place: int, selection: Selection, *, many: bool) -> 
     raise _no_label(table, place, values, many)
 
 
-def classes_of(table: Table, place: int, code: LabelCode) -> tuple[Integers, list[str]]:
+def classes_of(table: TextTable, place: int, code: LabelCode) -> tuple[Integers, list[str]]:
     """The class of each row, or LEFT_OUT; and notes."""
     if not code.classes:
         return np.zeros(len(table.rows), np.int64), []
@@ -215,7 +215,7 @@ def bit_names(present: tuple[str, ...]) -> tuple[str, ...]:
     )
 
 
-def _is_function(table: Table, label: int) -> bool:
+def _is_function(table: TextTable, label: int) -> bool:
     """Whether the table is a whole truth table, whose output may well be constant."""
     if table.logic:
         return True
@@ -229,7 +229,7 @@ def _is_function(table: Table, label: int) -> bool:
     )
 
 
-def _no_label(table: Table, place: int, values: Values, many: bool) -> InputError:
+def _no_label(table: TextTable, place: int, values: Values, many: bool) -> InputError:
     present = len(values) - values.has_missing
     message = f"the label {quoted(table.columns[place].name)} has {counted(present, 'value')}"
     message += f" ({listed(values.names[:present], 10)})" * bool(present)

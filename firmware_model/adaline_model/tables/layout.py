@@ -17,7 +17,7 @@ from adaline_model.tables.notation import in_plain_notation
 from adaline_model.tables.selection import Selection
 from adaline_model.tables.table import (
     Column,
-    Table,
+    TextTable,
     check_table_size,
     column_names,
     gather,
@@ -31,27 +31,27 @@ _RULE = re.compile(r"[-=:+|\s]*[-=]{3}[-=:+|\s]*")
 _TOTALS = frozenset({"total", "totals", "total:", "grand total", "sum"})
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     line: int
     cells: list[str]
 
 
 class _Top(NamedTuple):
-    titles: list[Row]
-    header: Row | None
-    data: list[Row]
+    titles: list[FileRow]
+    header: FileRow | None
+    data: list[FileRow]
 
 
 def table_from_rows(
     name: str,
-    rows: Iterable[Row],
+    rows: Iterable[FileRow],
     selection: Selection,
     saved: Encoding | None,
     *,
-    comment: Row | None = None,
+    comment: FileRow | None = None,
     ragged: bool = False,
     commas_likely: bool = False,
-) -> Table:
+) -> TextTable:
     """The table in `rows`.
 
     `comment` is a comment above them that may be the header. `ragged` rows, as in a spreadsheet,
@@ -67,7 +67,7 @@ def table_from_rows(
         raise InputError("there are no data rows")
     width = _width(sample, ragged)
     if ragged:
-        sample = [Row(line, _padded(cells, width)) for line, cells in sample]
+        sample = [FileRow(line, _padded(cells, width)) for line, cells in sample]
     top = _top(sample, width, selection, saved)
     body = [row.cells for row in top.data]
     may_name = comment and len(comment.cells) == width and selection.header is None
@@ -91,7 +91,7 @@ def table_from_rows(
     return _without_totals(table)
 
 
-def _refuse_counts(first: Row, rows: int) -> None:
+def _refuse_counts(first: FileRow, rows: int) -> None:
     """Many programs start a file with its numbers of patterns, inputs and outputs."""
     counts = [number(cell) or 0 for cell in first.cells]
     are_whole = len(counts) <= 4 and all(count >= 1 and count % 1 == 0 for count in counts)
@@ -112,7 +112,7 @@ def _padded(cells: list[str], width: int) -> list[str]:
     return cells + [""] * (width - len(cells))
 
 
-def _width(sample: Sequence[Row], ragged: bool) -> int:
+def _width(sample: Sequence[FileRow], ragged: bool) -> int:
     if ragged:
         return max(_filled(row.cells) for row in sample)
     widths = Counter(len(row.cells) for row in sample)
@@ -123,7 +123,7 @@ def _width(sample: Sequence[Row], ragged: bool) -> int:
     return usual
 
 
-def _top(sample: list[Row], width: int, selection: Selection, saved: Encoding | None) -> _Top:
+def _top(sample: list[FileRow], width: int, selection: Selection, saved: Encoding | None) -> _Top:
     """Split the first rows into titles, the header and data."""
     start = 0 if selection.skip_rows is not None else _first_full_row(sample, width)
     if selection.skip_rows is None and _is_wide_title(sample[start:]):
@@ -135,7 +135,7 @@ def _top(sample: list[Row], width: int, selection: Selection, saved: Encoding | 
         last = above[-1]
         if len(last.cells) == width - 1 and _has_row_names(body):
             # R writes no name for its column of row names.
-            last = Row(last.line, ["", *last.cells])
+            last = FileRow(last.line, ["", *last.cells])
         named = len(last.cells) == width and sum(map(bool, last.cells)) > 1
         if named and is_header(last.cells, body, saved):
             return _Top(above[:-1], last, sample[start:])
@@ -156,7 +156,7 @@ def _top(sample: list[Row], width: int, selection: Selection, saved: Encoding | 
     return _Top(titles, None, sample[len(titles) :])
 
 
-def _is_wide_title(rows: Sequence[Row]) -> bool:
+def _is_wide_title(rows: Sequence[FileRow]) -> bool:
     """Whether the first row only happens to have the table's width: a gap and a header follow."""
     if len(rows) < 3 or not rows[0].line + 1 < rows[1].line == rows[2].line - 1:
         return False
@@ -169,14 +169,14 @@ def _has_row_names(body: Sequence[list[str]]) -> bool:
     return len(firsts) == len(body) > 2 and not any("." in cell and number(cell) for cell in firsts)
 
 
-def _first_full_row(sample: Sequence[Row], width: int) -> int:
+def _first_full_row(sample: Sequence[FileRow], width: int) -> int:
     fitting = [len(row.cells) >= width >= _filled(row.cells) for row in sample]
     counts = [sum(bool(cell.strip()) for cell in row.cells) for row in sample]
     most = max(itertools.compress(counts, fitting))
     return next(p for p, count in enumerate(counts) if fitting[p] and 2 * count > most)
 
 
-def _check_width(row: Row, width: int, ragged: bool) -> None:
+def _check_width(row: FileRow, width: int, ragged: bool) -> None:
     if _filled(row.cells) > width or (len(row.cells) < width and not ragged):
         raise InputError(
             f"line {row.line} has {counted(len(row.cells), 'cell')} ({listed(row.cells, 4)}) "
@@ -185,7 +185,7 @@ def _check_width(row: Row, width: int, ragged: bool) -> None:
         )
 
 
-def _of_width(rows: Iterable[Row], width: int, ragged: bool) -> Iterator[list[str]]:
+def _of_width(rows: Iterable[FileRow], width: int, ragged: bool) -> Iterator[list[str]]:
     for row in rows:
         if len(row.cells) == width:
             yield row.cells
@@ -210,7 +210,7 @@ def _without_margins(
     return columns, remarks
 
 
-def _without_totals(table: Table) -> Table:
+def _without_totals(table: TextTable) -> TextTable:
     title = next((cell for column in table.columns if (cell := tidy(column.cell(-1)))), "")
     if key(title) not in _TOTALS or len(table.rows) < 3:
         return table

@@ -18,7 +18,7 @@ from adaline_model.tables.features import Real
 from adaline_model.tables.readers.logic import Logic, NothingCaredFor
 from adaline_model.tables.selection import Selection
 from adaline_model.tables.split import Split
-from adaline_model.tables.table import Table, place_of, place_of_name
+from adaline_model.tables.table import TextTable, place_of, place_of_name
 from adaline_model.wording import listed
 
 __all__ = ["Dataset", "Source", "load", "load_held_out", "load_outputs", "load_split"]
@@ -88,7 +88,7 @@ def load_outputs(source: Source, selection: Selection = _NOT_GIVEN) -> list[Data
         return [load(source, selection)]
     with _located(source):
         content = sources.read(source, selection)
-        if isinstance(content, Table) or selection.label is not None:
+        if isinstance(content, TextTable) or selection.label is not None:
             return [assembly.fitted(_one_table(content, selection, None), selection)]
         content.check_all_outputs()
         datasets, empty = [], []
@@ -156,7 +156,7 @@ def _located(source: Source) -> Iterator[None]:
         raise type(error)(f"{sources.name_of(source)}: {error}") from error
 
 
-def _table(source: Source, selection: Selection, encoding: Encoding | None) -> Table:
+def _table(source: Source, selection: Selection, encoding: Encoding | None) -> TextTable:
     if isinstance(source, Dataset | PatternSet):
         patterns = source.patterns if isinstance(source, Dataset) else source
         table = _table((patterns.x, patterns.labels), selection, encoding)
@@ -164,8 +164,10 @@ def _table(source: Source, selection: Selection, encoding: Encoding | None) -> T
     return _one_table(sources.read(source, selection, encoding), selection, encoding)
 
 
-def _one_table(content: Table | Logic, selection: Selection, encoding: Encoding | None) -> Table:
-    if isinstance(content, Table):
+def _one_table(
+    content: TextTable | Logic, selection: Selection, encoding: Encoding | None
+) -> TextTable:
+    if isinstance(content, TextTable):
         return content
     names = content.output_names
     if selection.label is not None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from adaline_model.errors import InputError
 from adaline_model.tables import cells
-from adaline_model.tables.encoding import Encoding, Kind, LabelCode, Others
+from adaline_model.tables.encoding import ColumnKind, Encoding, LabelCode, Others
 from adaline_model.tables.selection import Selection, items
-from adaline_model.tables.table import Table, place_of, place_of_name
+from adaline_model.tables.table import TextTable, place_of, place_of_name
 from adaline_model.tables.values import values_of
 from adaline_model.wording import counted, listed, quoted
 
@@ -21,7 +21,7 @@ class Match:
     notes: tuple[str, ...] = ()
 
 
-def match(table: Table, encoding: Encoding, selection: Selection) -> Match:
+def match(table: TextTable, encoding: Encoding, selection: Selection) -> Match:
     places = _places_by_name(table.names, encoding)
     # The x1, x2, … of a truth table are names too, where the other side has them all.
     has_names = table.named or table.label is not None
@@ -46,11 +46,11 @@ def label_under(selection: Selection, encoding: Encoding) -> LabelCode:
         raise InputError(f"{fixed}, and its label has classes; leave out --regress")
     if (selection.positive is not None or selection.classes) and not label.classes:
         raise InputError(f"{fixed}, and its label is a number; leave out --positive and --classes")
-    all_real = all(column.kind is Kind.VALUE for column in encoding.columns)
+    all_real = all(column.kind is ColumnKind.VALUE for column in encoding.columns)
     if all_real and (selection.threshold is not None or selection.categorical):
         raise InputError("real values are not encoded; leave out --threshold and --categorical")
     if selection.threshold is not None:
-        cuts = {column.cuts for column in encoding.columns if column.kind is Kind.THRESHOLDS}
+        cuts = {column.cuts for column in encoding.columns if column.kind is ColumnKind.THRESHOLDS}
         if cuts - {(selection.threshold,)}:
             raise InputError(f"{fixed}, and it has other thresholds; leave out --threshold")
     find = cells.finder(label.classes)
@@ -75,7 +75,7 @@ def _places_by_name(names: list[str], encoding: Encoding) -> list[int | None]:
     return [exact.get(name, loose.get(cells.name_key(name))) for name in wanted]
 
 
-def _other_label(table: Table, encoding: Encoding, selection: Selection) -> int | None:
+def _other_label(table: TextTable, encoding: Encoding, selection: Selection) -> int | None:
     """The column of --label, unless the option only repeats what was given in training."""
     wanted = str(selection.label)
     repeated = wanted.lstrip("#") == str(encoding.label.place + 1)
@@ -86,7 +86,7 @@ def _other_label(table: Table, encoding: Encoding, selection: Selection) -> int 
 
 
 def _by_name(
-    table: Table, encoding: Encoding, selection: Selection, places: list[int | None]
+    table: TextTable, encoding: Encoding, selection: Selection, places: list[int | None]
 ) -> Match:
     names = table.names
     inputs = [place for place in places if place is not None]
@@ -131,7 +131,7 @@ def _usual_label(names: list[str]) -> int | None:
     return next((place for place in places if place is not None), None)
 
 
-def _by_place(table: Table, encoding: Encoding, selection: Selection) -> Match:
+def _by_place(table: TextTable, encoding: Encoding, selection: Selection) -> Match:
     """The table has the columns of training, or lacks the label, the unused ones, or both."""
     width, saved = len(table.columns), encoding.label.place
     places = [column.place for column in encoding.columns]
@@ -168,7 +168,7 @@ def _by_place(table: Table, encoding: Encoding, selection: Selection) -> Match:
     return ways[0]
 
 
-def _fits(table: Table, encoding: Encoding, way: Match) -> bool:
+def _fits(table: TextTable, encoding: Encoding, way: Match) -> bool:
     """Whether each column, matched in this way, holds mostly what it held in training."""
 
     def holds(place: int, known: tuple[str, ...]) -> bool:
@@ -183,6 +183,9 @@ def _fits(table: Table, encoding: Encoding, way: Match) -> bool:
     if way.label is not None and is_closed and not holds(way.label, label.classes):
         return False
     return all(
-        holds(place, ("0", "1") if code.kind is Kind.BIT else () if code.cuts else code.categories)
+        holds(
+            place,
+            ("0", "1") if code.kind is ColumnKind.BIT else () if code.cuts else code.categories,
+        )
         for place, code in zip(way.inputs, encoding.columns, strict=True)
     )

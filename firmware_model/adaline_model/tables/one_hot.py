@@ -8,7 +8,7 @@ import numpy as np
 from adaline_model.errors import InputError
 from adaline_model.patterns import Flags
 from adaline_model.tables.cells import bit
-from adaline_model.tables.table import TEXT, Column, Table
+from adaline_model.tables.table import TEXT, Column, TextTable
 from adaline_model.tables.values import values_of
 from adaline_model.wording import listed
 
@@ -25,14 +25,16 @@ def joined(name: str, columns: Sequence[Column], classes: Sequence[str] | None) 
     return Column(name, spellings, ones.argmax(axis=0), nominal=True).take(slice(None))
 
 
-def with_joined(table: Table, places: Sequence[int], name: str, classes: Sequence[str]) -> Table:
+def with_joined(
+    table: TextTable, places: Sequence[int], name: str, classes: Sequence[str]
+) -> TextTable:
     """`table` with the whole label in the first of its columns."""
     columns = list(table.columns)
     columns[places[0]] = joined(name, [columns[place] for place in places], classes)
     return replace(table, columns=tuple(columns), label=places[0])
 
 
-def around(table: Table, place: int) -> range:
+def around(table: TextTable, place: int) -> range:
     """The neighbouring columns that are one-hot together with that at `place`, if any are."""
     ones = _ones(table.columns[place]).astype(np.uint8)
     for first in range(place, -1, -1):

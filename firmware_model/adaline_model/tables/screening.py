@@ -7,7 +7,7 @@ import numpy as np
 from adaline_model.errors import InputError
 from adaline_model.patterns import Integers
 from adaline_model.tables import cells
-from adaline_model.tables.table import Column, Table
+from adaline_model.tables.table import Column, TextTable
 from adaline_model.tables.values import Values
 from adaline_model.wording import quoted
 
@@ -22,7 +22,7 @@ _SEVERAL_NUMBERS = re.compile(r"[\[(]? ?[-+]?[\d.]+([ ,;|]+[-+]?[\d.]+)+ ?[\])]?
 _DONT_CARES = {"-", "x", "*"}
 
 
-def identifies_rows(table: Table, column: Column, values: Values) -> bool:
+def identifies_rows(table: TextTable, column: Column, values: Values) -> bool:
     """Whether the column is text that differs in nearly every row, or is named as an identifier."""
     rows = len(values.codes)
     # An index that was saved with no name stands first, in a table that names its other columns.

@@ -18,7 +18,7 @@ from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.readers import arrays, logic, pla
 from adaline_model.tables.readers.logic import Logic
 from adaline_model.tables.selection import Selection
-from adaline_model.tables.table import MAX_FILE_BYTES, Column, Table, column_names, gather
+from adaline_model.tables.table import MAX_FILE_BYTES, Column, TextTable, column_names, gather
 from adaline_model.text import encoding_of, lines_of
 
 _SUFFIXES = {".arff": "arff", ".pla": "pla", ".truth": "truth"}
@@ -35,7 +35,7 @@ def name_of(source: object) -> str:
     return text[:37] + "…" if _is_hex(text) and len(text) > 40 else text
 
 
-def read(source: Any, selection: Selection, saved: Encoding | None = None) -> Table | Logic:
+def read(source: Any, selection: Selection, saved: Encoding | None = None) -> TextTable | Logic:
     """A `saved` encoding helps to tell the header from data."""
     name = name_of(source)
     if isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], str | os.PathLike):
@@ -68,7 +68,7 @@ def read(source: Any, selection: Selection, saved: Encoding | None = None) -> Ta
     return _from_bytes(name, content, kind, selection, saved)
 
 
-def _with_label_file(patterns: Table | Logic, source: str | os.PathLike[str]) -> Table:
+def _with_label_file(patterns: TextTable | Logic, source: str | os.PathLike[str]) -> TextTable:
     if isinstance(patterns, Logic) or patterns.label is not None:
         raise InputError("this has labels of its own; leave out the file of labels")
     try:
@@ -110,7 +110,7 @@ def _limited(file: Any) -> bytes:
 
 def _from_bytes(
     name: str, content: bytes, kind: str | None, selection: Selection, saved: Encoding | None
-) -> Table | Logic:
+) -> TextTable | Logic:
     # Each reader's library is imported only when its kind of file comes.
     if content.startswith(b"\x1f\x8b"):
         try:

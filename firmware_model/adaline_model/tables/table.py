@@ -47,7 +47,7 @@ class Column:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Table:
+class TextTable:
     """`rows` numbers the data rows. `named`: the column names are the file's, not our own.
 
     `label` is the place of the label where the source itself fixes it, and `logic` says that the
@@ -67,11 +67,11 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def take(self, rows: Flags | slice) -> "Table":
+    def take(self, rows: Flags | slice) -> "TextTable":
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, columns=columns, rows=self.rows[rows])
 
-    def noting(self, *notes: str) -> "Table":
+    def noting(self, *notes: str) -> "TextTable":
         return replace(self, notes=(*self.notes, *notes))
 
     def places(self, option: str, wanted: Iterable[str]) -> set[int]:
@@ -150,12 +150,12 @@ def check_table_size(rows: int, columns: int) -> None:
         )
 
 
-def table_of(name: str, columns: Sequence[Column], **details: Any) -> Table:
+def table_of(name: str, columns: Sequence[Column], **details: Any) -> TextTable:
     """A table whose rows are numbered from 1."""
     if not columns or not len(columns[0].codes):
         raise InputError("there are no data rows")
     rows = np.arange(1, len(columns[0].codes) + 1)
-    return Table(name=name, columns=tuple(columns), rows=rows, **details)
+    return TextTable(name=name, columns=tuple(columns), rows=rows, **details)
 
 
 def gather(names: Sequence[str], rows: Iterable[Sequence[str]]) -> list[Column]:

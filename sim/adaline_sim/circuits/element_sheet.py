@@ -7,7 +7,7 @@ from adaline_model.element import Element
 from adaline_model.limits import MAX_SHIFT
 from adaline_model.networks.entries import LikeElements
 from adaline_model.parameters import Geometry, Rule, weight_range
-from adaline_model.tables.encoding import Encoding, Kind
+from adaline_model.tables.encoding import ColumnKind, Encoding
 from adaline_model.wording import counted
 
 MEANINGS = {
@@ -126,7 +126,7 @@ def _drivers(encoding: Encoding) -> Iterator[tuple[str, str]]:
     for column in encoding.columns:
         for name in column.input_names:
             test = name.removeprefix(column.name).replace(" >= ", "≥ ", bool(column.cuts))
-            when = "1, yes or true" if column.kind is Kind.BIT else test.removeprefix(" = ")
+            when = "1, yes or true" if column.kind is ColumnKind.BIT else test.removeprefix(" = ")
             yield escaped(column.name), escaped(when)
 
 

@@ -20,7 +20,7 @@ from adaline_model.patterns import Integers
 from adaline_model.raw import c_header
 from adaline_model.raw.fields import Field, signs_of
 from adaline_model.raw.scales import codes_of, fields_for
-from adaline_model.tables.encoding import Encoding, Kind
+from adaline_model.tables.encoding import ColumnKind, Encoding
 from adaline_model.tables.loading import Dataset, Source, load_held_out
 from adaline_model.tables.selection import Selection
 from adaline_model.timing import Pace
@@ -66,7 +66,7 @@ class RawCircuit(Circuit):
             encoding = inner.known_encoding()
         except InputError as error:
             raise InputError(f"--raw has no encoder to add: {error}") from error
-        if any(column.kind is Kind.VALUE for column in encoding.columns):
+        if any(column.kind is ColumnKind.VALUE for column in encoding.columns):
             raise InputError(
                 f"this {inner.NOUN} already takes numbers, not cuts of them, so it has no encoder; "
                 "leave out --raw, and scale each column as the datasheet says"

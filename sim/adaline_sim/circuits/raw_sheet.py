@@ -8,7 +8,7 @@ from adaline_model.raw.c_header import SUFFIX
 from adaline_model.raw.fields import Field
 from adaline_model.raw.scales import decimals_of_cuts
 from adaline_model.tables.cells import MISSING
-from adaline_model.tables.encoding import Encoding, Kind
+from adaline_model.tables.encoding import ColumnKind, Encoding
 
 # Longer numbers are written with an exponent.
 _MOST_DIGITS = 24
@@ -85,7 +85,7 @@ def _codes(field: Field, encoding: Encoding) -> Iterator[tuple[object, str]]:
     if field.is_number:
         return
     meanings = ["a missing value" if c == MISSING else escaped(c) for c in field.categories]
-    if field.column.kind is Kind.BIT:
+    if field.column.kind is ColumnKind.BIT:
         meanings = ["0, −1, no or false", "1, yes or true"]
     if encoding.ordered_bits and {*field.categories} - {MISSING} in ({"0", "1"}, {"-1", "1"}):
         for code, category in enumerate(field.categories):
@@ -93,7 +93,7 @@ def _codes(field: Field, encoding: Encoding) -> Iterator[tuple[object, str]]:
                 side = "from 0.5 up" if category == "1" else "below 0.5"
                 meanings[code] += f", or any number {side}"
     others = "anything else" + ", or a missing value" * (MISSING not in field.categories)
-    if field.column.kind is Kind.CATEGORIES:
+    if field.column.kind is ColumnKind.CATEGORIES:
         yield from enumerate(meanings)
         yield f"{len(meanings)} to {field.highest}", others
     else:

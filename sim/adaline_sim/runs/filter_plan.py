@@ -12,7 +12,7 @@ from adaline_model.combiner.parameters import SampleRule
 from adaline_model.combiner.recording import Recording, Stretch
 from adaline_model.parameters import weight_range
 from adaline_model.patterns import Floats
-from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
+from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding, LabelCode
 from adaline_model.tables.loading import Dataset
 from adaline_model.wording import counted, listed
 from adaline_sim.circuits.combiner import CombinerCircuit
@@ -27,7 +27,7 @@ from adaline_sim.traffic import Columns
 
 _EXCERPT, _SEGMENT, _TAPS_SHOWN = 64, 1024, 16
 _SIGNALS = Encoding(
-    columns=(ColumnCode(name="input", place=0, kind=Kind.VALUE),),
+    columns=(ColumnCode(name="input", place=0, kind=ColumnKind.VALUE),),
     label=LabelCode(name="desired", place=1),
     width=2,
     named=True,

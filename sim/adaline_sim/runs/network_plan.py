@@ -11,7 +11,7 @@ from adaline_model.networks import stimulus
 from adaline_model.networks.layered import Network
 from adaline_model.networks.regions.window import grid
 from adaline_model.patterns import Integers
-from adaline_model.tables.encoding import ColumnCode, Encoding, Kind, LabelCode
+from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding, LabelCode
 from adaline_model.tables.loading import Dataset
 from adaline_model.wording import counted, listed
 from adaline_sim.circuits.network import NetworkCircuit, verdict_words
@@ -108,7 +108,7 @@ def showing(circuit: NetworkCircuit) -> NetworkPlan:
 def made_up(network: Network, x: NDArray[Any]) -> Dataset:
     """A set with no labels, of these ±1 patterns or codes."""
     point, inputs = network.fixed_point, network.inputs
-    kind = Kind.VALUE if point else Kind.BIT
+    kind = ColumnKind.VALUE if point else ColumnKind.BIT
     encoding = Encoding(
         columns=tuple(ColumnCode(name=f"x{at + 1}", place=at, kind=kind) for at in range(inputs)),
         label=LabelCode(name="label", place=inputs, classes=("−1", "+1")),

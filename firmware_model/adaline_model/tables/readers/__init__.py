@@ -1,1 +1,1 @@
-"""One module for each kind of file. Each gives a `Table`, or a logic function."""
+"""One module for each kind of file. Each gives a `TextTable`, or a logic function."""

@@ -17,7 +17,7 @@ from adaline_model.tables.notation import in_plain_notation
 from adaline_model.tables.table import (
     TEXT,
     Column,
-    Table,
+    TextTable,
     check_table_size,
     column_names,
     gather,
@@ -30,7 +30,7 @@ _LABEL_NAMES = ("y", "label", "labels", "target", "targets", "class", "t", "arr_
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
 
-def from_object(name: str, source: Any) -> Table:
+def from_object(name: str, source: Any) -> TextTable:
     if isinstance(source, tuple) and len(source) == 2:
         patterns, labels = (from_object(name, _as_rows(part)) for part in source)
         if not patterns.named:
@@ -43,8 +43,8 @@ def from_object(name: str, source: Any) -> Table:
 
 
 def with_labels(
-    patterns: Table, columns: Sequence[Column], *, named: bool, name: str = "label"
-) -> Table:
+    patterns: TextTable, columns: Sequence[Column], *, named: bool, name: str = "label"
+) -> TextTable:
     """`patterns` with a last column of labels. Several `columns` are one-hot."""
     if (rows := len(patterns.rows)) != len(columns[0].codes):
         raise InputError(f"{rows:,} patterns need {rows:,} labels, not {len(columns[0].codes):,}")
@@ -55,7 +55,7 @@ def with_labels(
     return replace(patterns, columns=(*patterns.columns, label), label=len(patterns.columns))
 
 
-def read(name: str, content: bytes, kind: str) -> Table:
+def read(name: str, content: bytes, kind: str) -> TextTable:
     """A file with one array, or with the patterns and their labels."""
     try:
         arrays = {"numpy": _numpy, "matlab": _matlab, "idx": _idx}[kind](content)

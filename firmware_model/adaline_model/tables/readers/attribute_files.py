@@ -9,7 +9,7 @@ import arff
 
 from adaline_model.errors import InputError
 from adaline_model.limits import MAX_PATTERNS
-from adaline_model.tables.table import Table, check_table_size, column_names, gather, table_of
+from adaline_model.tables.table import TextTable, check_table_size, column_names, gather, table_of
 
 # Weka's words are quoted, or end at a space, a comma or a brace. % starts a comment.
 _WORD = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""")
@@ -17,7 +17,7 @@ _WORD = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""
 _TYPES = {"integer": "numeric", "date": "string"}
 
 
-def read(name: str, text: Callable[[], Iterable[str]]) -> Table:
+def read(name: str, text: Callable[[], Iterable[str]]) -> TextTable:
     """`text` gives the lines of the file, each time from the start."""
     line_number = 0
 

@@ -12,9 +12,9 @@ from adaline_model.errors import InputError
 from adaline_model.limits import MAX_PATTERNS
 from adaline_model.tables.cells import tidy
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.layout import Row, table_from_rows
+from adaline_model.tables.layout import FileRow, table_from_rows
 from adaline_model.tables.selection import DELIMITERS, Selection
-from adaline_model.tables.table import MAX_CELLS, Table, check_table_size
+from adaline_model.tables.table import MAX_CELLS, TextTable, check_table_size
 from adaline_model.wording import listed, quoted
 
 _LINES_SNIFFED = 40
@@ -28,7 +28,7 @@ Line = tuple[int, str]
 
 def read(
     name: str, text: Callable[[], Iterator[str]], selection: Selection, saved: Encoding | None
-) -> Table:
+) -> TextTable:
     """`text` gives the lines of the file, each time from the start."""
     lines = itertools.islice(enumerate(text(), 1), selection.skip_rows, None)
     start = list(itertools.islice((line for line in lines if line[1].strip()), _LINES_SNIFFED))
@@ -119,7 +119,7 @@ def _refuse_cut_numbers(lines: Sequence[Line], delimiter: str) -> None:
         )
 
 
-def _rows(lines: Iterable[Line], delimiter: str, quote: str) -> Iterator[Row]:
+def _rows(lines: Iterable[Line], delimiter: str, quote: str) -> Iterator[FileRow]:
     numbers: list[int] = []
 
     def texts() -> Iterator[str]:
@@ -133,7 +133,7 @@ def _rows(lines: Iterable[Line], delimiter: str, quote: str) -> Iterator[Row]:
         ):
             if len(numbers) > 1 and any(_holds_rows(cell, delimiter, len(cells)) for cell in cells):
                 raise csv.Error("a quotation mark is not closed")
-            yield Row(numbers[0], cells)
+            yield FileRow(numbers[0], cells)
             numbers.clear()
     except csv.Error as error:
         raise InputError(f"line {numbers[0]}: {error}; check its quotation marks") from error

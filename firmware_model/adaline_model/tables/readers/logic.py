@@ -9,7 +9,7 @@ import numpy as np
 from adaline_model.errors import InputError
 from adaline_model.limits import MAX_PATTERN_BITS, MAX_PATTERNS
 from adaline_model.patterns import Flags, Integers
-from adaline_model.tables.table import TEXT, Column, Table, column_names
+from adaline_model.tables.table import TEXT, Column, TextTable, column_names
 from adaline_model.wording import counted, quoted
 
 MAX_ENUMERATED_INPUTS = MAX_PATTERNS.bit_length() - 1
@@ -45,7 +45,7 @@ class Logic:
                 f"{MAX_PATTERN_BITS:,} (2^28) pattern bits; choose one with --label"
             )
 
-    def table(self, place: int) -> Table:
+    def table(self, place: int) -> TextTable:
         output = self.output(place)
         names = column_names([*self.input_names, self.output_names[place]])
         if not len(output.rows):
@@ -54,7 +54,7 @@ class Logic:
         if left_out := 2 ** len(self.input_names) - len(output.rows):
             amount = counted(left_out, "pattern") if left_out < MAX_PATTERNS else "the rest"
             notes = (*notes, f"Left out as don't-cares: {amount}.")
-        return Table(
+        return TextTable(
             name=self.name,
             columns=tuple(map(_column, names, [*output.x.T, output.on])),
             rows=output.rows,

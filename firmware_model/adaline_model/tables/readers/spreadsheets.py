@@ -12,15 +12,15 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVis
 from adaline_model.errors import InputError
 from adaline_model.tables.cells import number_text
 from adaline_model.tables.encoding import Encoding
-from adaline_model.tables.layout import Row, table_from_rows
+from adaline_model.tables.layout import FileRow, table_from_rows
 from adaline_model.tables.selection import Selection
-from adaline_model.tables.table import MAX_FILE_BYTES, Table, place_of
+from adaline_model.tables.table import MAX_FILE_BYTES, TextTable, place_of
 from adaline_model.wording import listed, quoted
 
 _FORMULA = rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)'
 
 
-def read(name: str, content: bytes, selection: Selection, saved: Encoding | None) -> Table:
+def read(name: str, content: bytes, selection: Selection, saved: Encoding | None) -> TextTable:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
         if archive and max(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
@@ -42,7 +42,7 @@ def read(name: str, content: bytes, selection: Selection, saved: Encoding | None
     for (top, left), (bottom, right) in () if is_open_document else sheet.merged_cell_ranges:
         for below in rows[top + 1 : bottom + 1] if rows and left == right < len(rows[0]) else ():
             below[left] = rows[top][left]
-    lines = (Row(line, list(map(_text, row))) for line, row in enumerate(rows, 1))
+    lines = (FileRow(line, list(map(_text, row))) for line, row in enumerate(rows, 1))
     wanted = itertools.islice(lines, selection.skip_rows, None)
     return table_from_rows(name, wanted, selection, saved, ragged=True)
 
