@@ -133,7 +133,7 @@ GOWIN = Family(
         packing=("gowin_pack", "--device", "GW1N-9C", "--output", "bitstream", "routed"),
         bitstream_suffix=".fs",
         mended=timeable,
-        untimed=("MULT", "SP", "SDP", "DP"),
+        untimed=("MULT", "DP"),
     ),
 )
 XILINX = Family(
