@@ -96,7 +96,7 @@ def cache_folder() -> Path:
 
 def finished_build(kind: str, key: Sequence[str]) -> Path | None:
     """The folder with the build of `key`, if every file in it is still as it was made."""
-    folder = cache_folder() / kind / _digest(key)
+    folder = cache_folder() / kind / digest(key)
     with suppress(OSError):
         if (folder / _CHECKSUM).read_bytes() == contents_digest(folder).encode():
             return folder
@@ -113,7 +113,7 @@ def cached_build(kind: str, key: Sequence[str], build: Callable[[Path], object])
     with scratch_folder(kind, key) as scratch:
         if folder := finished_build(kind, key):
             return folder
-        folder, draft = scratch.with_name(_digest(key)), scratch / "build"
+        folder, draft = scratch.with_name(digest(key)), scratch / "build"
         draft.mkdir()
         build(draft)
         (draft / _CHECKSUM).write_text(contents_digest(draft))
@@ -125,7 +125,7 @@ def cached_build(kind: str, key: Sequence[str], build: Callable[[Path], object])
 @contextmanager
 def scratch_folder(kind: str, key: Sequence[str]) -> Iterator[Path]:
     """An empty folder in the cache, for one user of `key` at a time; the others wait."""
-    scratch = cache_folder() / kind / f"{_SCRATCH}{_digest(key)}"
+    scratch = cache_folder() / kind / f"{_SCRATCH}{digest(key)}"
     with ExitStack() as stack:
         try:
             _clear_abandoned(scratch.parent)
@@ -158,14 +158,14 @@ def _lock(scratch: Path) -> "BaseFileLock":
     return FileLock(cache_folder() / "locks" / f"{scratch.parent.name}{scratch.name}")
 
 
-def _digest(parts: Iterable[str]) -> str:
+def digest(parts: Iterable[object]) -> str:
     return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()[:32]
 
 
 def contents_digest(folder: Path) -> str:
     """Covers the name and bytes of each file below `folder`, except hidden ones and bytecode."""
     paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return _digest(
+    return digest(
         f"{path.as_posix()} {hashlib.sha256((folder / path).read_bytes()).hexdigest()}"
         for path in paths
         if not any(part.startswith((".", "__pycache__")) for part in path.parts)

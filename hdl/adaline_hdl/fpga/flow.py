@@ -221,6 +221,12 @@ def place(
     return read_report(folder / "report.json", router)
 
 
+def check_cells(least: int, device: Device) -> None:
+    """Refuse a design of at `least` so many logic cells. Yosys would take very long to find out."""
+    if least > device.logic_cells:
+        raise DoesNotFit(device, "logic cells", least, device.logic_cells)
+
+
 def check_fit(log: str, device: Device, router: Router) -> None:
     """Raise `DoesNotFit` if nextpnr's log shows that something ran out."""
     words = {router.cell: "logic cells", router.ram: "block RAMs"}

@@ -14,7 +14,7 @@ from adaline_model.seals import Ledger
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.commands.run_files import RunFiles
-from adaline_sim.engines.choice import ENGINES
+from adaline_sim.engines.choice import check_engine
 from adaline_sim.progress import Progress, silent
 from adaline_sim.reports.reproduction import reproduction
 from adaline_sim.runs.destination import check_destination
@@ -53,7 +53,8 @@ def sweep(
     progress: Progress = silent,
 ) -> Sweep:
     """The arguments are the options of `adaline sweep`. Naming a `device` implies `synth`."""
-    _check_options(engine, jobs, scheduler)
+    check_engine(engine)
+    _check_workers(jobs, scheduler)
     part = device_named(device or DEFAULT_DEVICE, among=PLACED_DEVICES) if synth or device else None
     files = [] if out is None else [Path(out, CSV_NAME), Path(out, PLOT_NAME)]
     for path in files:
@@ -110,9 +111,7 @@ def sweep(
     return replace(result, written=tuple(files))
 
 
-def _check_options(engine: str | None, jobs: int | None, scheduler: str | None) -> None:
-    if engine not in (None, *ENGINES):
-        raise InputError(f"the engine must be {' or '.join(ENGINES)}, not {engine!r}")
+def _check_workers(jobs: int | None, scheduler: str | None) -> None:
     if jobs is not None:
         whole_number("--jobs", jobs, 1, _MOST_JOBS)
     if scheduler is not None:

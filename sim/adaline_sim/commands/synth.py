@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from adaline_hdl.fpga.devices import PLACED_DEVICES, Device, device_named
-from adaline_hdl.fpga.flow import DoesNotFit, Measurement, measure, synthesise
+from adaline_hdl.fpga.flow import DoesNotFit, Measurement, check_cells, measure, synthesise
 from adaline_hdl.fpga.gate_level import GateCheck, check_gates
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
@@ -123,9 +123,7 @@ def _measure(
     circuit: Circuit, device: Device, seeds: Sequence[int], toolchain: Toolchain, check: bool
 ) -> tuple[Measurement, GateCheck | None]:
     try:
-        # Yosys would take very long to find out.
-        if circuit.least_cells > device.logic_cells:
-            raise DoesNotFit(device, "logic cells", circuit.least_cells, device.logic_cells)
+        check_cells(circuit.least_cells, device)
         design, checked = Design.of(circuit.gates()), None
         # Before the long placement, in case it cannot be done.
         if check:

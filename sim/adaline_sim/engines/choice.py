@@ -23,6 +23,11 @@ SIMULATORS = ("verilator", "cxxrtl")
 _PYTHON_CYCLE, _PYTHON_CYCLE_FOR_A_CELL = 2e-4, 1e-6
 
 
+def check_engine(name: str | None) -> None:
+    if name not in (None, *ENGINES):
+        raise InputError(f"the engine must be {' or '.join(ENGINES)}, not {name!r}")
+
+
 def open_engine(
     component: wiring.Component,
     name: str | None = None,
@@ -35,8 +40,7 @@ def open_engine(
 
     When that would be the compiled one but there is no compiler, the engine's `advice` says so.
     """
-    if name not in (None, *ENGINES):
-        raise InputError(f"the engine must be {' or '.join(ENGINES)}, not {name!r}")
+    check_engine(name)
     if name == PythonEngine.name:
         return PythonEngine(component, vcd, progress=progress)
     build = _build(component, cycles, waveform=vcd is not None)

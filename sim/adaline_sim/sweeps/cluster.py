@@ -1,5 +1,6 @@
 """Running jobs on a Dask cluster, whose workers need share no files with the client."""
 
+import operator
 import pickle
 import warnings
 import zlib
@@ -11,9 +12,8 @@ from distributed import Client, KilledWorker
 
 from adaline_model.errors import InputError, ToolError
 from adaline_sim.progress import Progress
-from adaline_sim.sweeps.jobs import Job
 from adaline_sim.sweeps.outcomes import Failed
-from adaline_sim.sweeps.workers import Workers
+from adaline_sim.sweeps.workers import Work, Workers
 
 _SECONDS_BETWEEN_LOOKS = 3
 _SAME_INSTALLATION = "the scheduler and every worker need the client's adaline-hdl and Python"
@@ -33,15 +33,14 @@ class Cluster(Workers):
                 "`dask scheduler` prints, as in tcp://127.0.0.1:8786"
             ) from error
 
-    def share(self, value: object) -> object:
-        # Scattered data dies with its worker, but the scheduler can run a task again.
+    def each(self, work: Work, jobs: Mapping[str, object]) -> Iterator[tuple[str, Any]]:
+        # The work holds the data, so it is sent once. Scattered data would die with its worker,
+        # but the scheduler can run a task again.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(_unpacked, zlib.compress(pickle.dumps(value), 1), pure=False)
-
-    def each(self, jobs: Mapping[str, Job]) -> Iterator[tuple[str, Any]]:
+            sent = self._client.submit(_unpacked, zlib.compress(pickle.dumps(work), 1), pure=False)
         executor = self._client.get_executor(pure=False)
-        running = {executor.submit(job.function, *job.arguments): key for key, job in jobs.items()}
+        running = {executor.submit(operator.call, sent, job): key for key, job in jobs.items()}
         while running:
             done = wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done
             # Answers go first, so that they are kept even if the scheduler has gone since.

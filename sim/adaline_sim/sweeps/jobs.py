@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from adaline_hdl.fpga import flow
 from adaline_hdl.fpga.devices import Device
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
+from adaline_hdl.tools import digest
 from adaline_model.element import Element
 from adaline_model.errors import InputError, ToolError
 from adaline_model.parameters import Geometry, Rule, Settings
@@ -21,7 +22,7 @@ from adaline_sim.runs.element_plan import ElementPlan
 from adaline_sim.runs.running import carry_out, expected_cycles
 from adaline_sim.sweeps.grid import Point
 from adaline_sim.sweeps.outcomes import Failed, Impossible, Measured, Trained
-from adaline_sim.sweeps.store import code_digest, digest, patterns_digest
+from adaline_sim.sweeps.store import code_digest, patterns_digest
 
 # With no epoch limit given, a point may sum this many terms, within these numbers of epochs.
 _TERMS_SUMMED = 2**28
@@ -52,7 +53,7 @@ class Problem:
         sets = [
             patterns_digest(data.patterns) for data in (self.plan.dataset, self.held_out) if data
         ]
-        return digest(sets, self.plan.element.geometry.quadratic, self.epochs, self.engine)
+        return digest([sets, self.plan.element.geometry.quadratic, self.epochs, self.engine])
 
     def plan_for(self, point: Point) -> ElementPlan:
         plan, shape = self.plan, self.plan.element.geometry
@@ -67,17 +68,12 @@ class Problem:
         return plan.with_element(element, sizing, epochs)
 
 
-class Job(NamedTuple):
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
-
-
-def perform(code: str, function: Callable[..., Any], *arguments: Any) -> Any:
+def perform(code: str, function: Callable[[Any], Any], job: object) -> Any:
     """Run a job on a worker, whose `code` must be the client's."""
     if code != code_digest():
         return Failed("a worker has another version of adaline-hdl or Amaranth; install the same")
     try:
-        return function(*arguments)
+        return function(job)
     except ToolError as error:
         return Failed(str(error))
     except MemoryError:
@@ -117,17 +113,16 @@ def tool_versions(device: Device) -> dict[str, str]:
 
 
 def measure_core(
-    geometry: Geometry, settings: Settings, device: Device, versions: dict[str, str]
+    device: Device, versions: dict[str, str], core: tuple[Geometry, Settings]
 ) -> Measured | Impossible:
     """A core with its settings built in, from tools of these `versions`."""
+    geometry, settings = core
     if (found := tool_versions(device)) != versions:
         raise ToolError(f"one worker has {versions} and another {found}; install the same")
-    # Yosys would take very long to find out.
     weights = geometry.checked_weights(None)
     circuit = ElementCircuit(Element(geometry=geometry, settings=settings, weights=weights))
-    if (least := circuit.least_cells) > device.logic_cells:
-        return Impossible(str(flow.DoesNotFit(device, "logic cells", least, device.logic_cells)))
     try:
+        flow.check_cells(circuit.least_cells, device)
         placed = flow.measure(Design.of(circuit.gates()), device).median
     except flow.DoesNotFit as error:
         return Impossible(str(error))

@@ -1,10 +1,10 @@
 """From points to rows: finished jobs come from the store, and the rest go to workers."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import loky
@@ -14,10 +14,10 @@ from adaline_model.errors import ToolError
 from adaline_sim.progress import Progress
 from adaline_sim.sweeps import jobs, store
 from adaline_sim.sweeps.grid import Point
-from adaline_sim.sweeps.jobs import Job, Problem
+from adaline_sim.sweeps.jobs import Problem
 from adaline_sim.sweeps.outcomes import Failed
 from adaline_sim.sweeps.rows import Row
-from adaline_sim.sweeps.workers import Processes, Workers
+from adaline_sim.sweeps.workers import Processes, Work, Workers
 
 
 class Runner(ExitStack):
@@ -46,7 +46,7 @@ class Runner(ExitStack):
     def tool_versions(self, device: Device) -> dict[str, str]:
         """Those of the workers, for the client may have no tools."""
         self._progress("Starting Yosys and nextpnr (the very first start can take minutes)…")
-        [(_, versions)] = self._workers.each({"versions": self._job(jobs.tool_versions, device)})
+        [(_, versions)] = self._each(jobs.tool_versions, {"versions": device})
         if isinstance(versions, Failed):
             raise ToolError(versions.reason)
         return dict(versions)
@@ -54,13 +54,8 @@ class Runner(ExitStack):
     def train(self, problem: Problem, points: Sequence[Point]) -> tuple[list[Row], int]:
         """A row for each point, and how many of them were kept from before."""
         keys = {point: store.job_key(problem.digest, point) for point in points}
-
-        def start(missing: Sequence[str]) -> dict[str, Job]:
-            shared, wanted = self._workers.share(problem), set(missing)
-            ordered = _cores_first([point for point in points if keys[point] in wanted])
-            return {keys[point]: self._job(jobs.train_point, shared, point) for point in ordered}
-
-        answers, reused = self._answers("Training", list(keys.values()), start)
+        ordered = {keys[point]: point for point in _cores_first(points)}
+        answers, reused = self._answers("Training", partial(jobs.train_point, problem), ordered)
         rows = [
             Row(number=number, point=point, training=answers[keys[point]])
             for number, point in enumerate(points, 1)
@@ -71,29 +66,26 @@ class Runner(ExitStack):
         keys, cores = {}, {}
         for row in rows:
             if (run := row.trained) and not run.disagreements:
-                core = (run.geometry, run.settings, device, versions)
-                keys[row.number] = key = store.job_key(*core)
-                cores[key] = self._job(jobs.measure_core, *core)
-        answers, _ = self._answers(
-            "Synthesis", list(cores), lambda missing: {key: cores[key] for key in missing}
-        )
+                keys[row.number] = key = store.job_key(run.geometry, run.settings, device, versions)
+                cores[key] = run.geometry, run.settings
+        answers, _ = self._answers("Synthesis", partial(jobs.measure_core, device, versions), cores)
         return [replace(row, synthesis=answers.get(keys.get(row.number, ""))) for row in rows]
 
-    def _job(self, function: Callable[..., Any], *arguments: object) -> Job:
-        return Job(jobs.perform, (store.code_digest(), function, *arguments))
+    def _each(self, work: Work, wanted: Mapping[str, object]) -> Iterator[tuple[str, Any]]:
+        return self._workers.each(partial(jobs.perform, store.code_digest(), work), wanted)
 
     def _answers(
-        self, stage: str, keys: Sequence[str], start: Callable[[Sequence[str]], Mapping[str, Job]]
+        self, stage: str, work: Work, wanted: Mapping[str, object]
     ) -> tuple[dict[str, Any], int]:
-        answers = {key: found for key in keys if not self._fresh and (found := store.kept(key))}
-        if missing := [key for key in keys if key not in answers]:
+        answers = {key: found for key in wanted if not self._fresh and (found := store.kept(key))}
+        if missing := {key: job for key, job in wanted.items() if key not in answers}:
             self._progress(f"{stage}: {len(missing):,} to run, {len(answers):,} kept from before…")
-            for key, answer in self._workers.each(start(missing)):
+            for key, answer in self._each(work, missing):
                 if not isinstance(answer, Failed):
                     store.keep(key, answer)
                 answers[key] = answer
-                self._progress(f"{stage}: {len(answers):,} of {len(keys):,} done")
-        return answers, len(keys) - len(missing)
+                self._progress(f"{stage}: {len(answers):,} of {len(wanted):,} done")
+        return answers, len(wanted) - len(missing)
 
 
 def _cores_first(points: Sequence[Point]) -> list[Point]:

@@ -5,18 +5,17 @@ import signal
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import loky
 import psutil  # type: ignore[import-untyped]
 
 from adaline_sim.sweeps.outcomes import Failed
 
-if TYPE_CHECKING:
-    from adaline_sim.sweeps.jobs import Job
+Work = Callable[[Any], Any]
 
 _ATTEMPTS = 3
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -25,14 +24,10 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 class Workers:
     """The plainest workers: this process, one job after another."""
 
-    def share(self, value: object) -> object:
-        """What to pass as an argument in place of a large `value` that many jobs need."""
-        return value
-
-    def each(self, jobs: Mapping[str, "Job"]) -> Iterator[tuple[str, Any]]:
-        """Start the jobs in order, and give each one's key and result as it ends."""
+    def each(self, work: Work, jobs: Mapping[str, object]) -> Iterator[tuple[str, Any]]:
+        """Start `work` on the jobs in order, and give each one's key and result as it ends."""
         for key, job in jobs.items():
-            yield key, job.function(*job.arguments)
+            yield key, work(job)
 
     def close(self) -> None:
         """Stop whatever is still running."""
@@ -46,12 +41,12 @@ class Processes(Workers):
         self._idle: list[Any] = []
         self._busy: dict[Future[Any], tuple[str, Any]] = {}
 
-    def each(self, jobs: Mapping[str, "Job"]) -> Iterator[tuple[str, Any]]:
+    def each(self, work: Work, jobs: Mapping[str, object]) -> Iterator[tuple[str, Any]]:
         waiting, losses = deque(jobs), Counter[str]()
         while waiting or self._busy:
             while waiting and len(self._busy) < self._count:
                 key = waiting.popleft()
-                self._start(key, jobs[key])
+                self._start(key, work, jobs[key])
             for future in wait(self._busy, return_when=FIRST_COMPLETED).done:
                 key, executor = self._busy.pop(future)
                 if not isinstance(future.exception(), BrokenExecutor):
@@ -65,7 +60,7 @@ class Processes(Workers):
                     why = f"its worker died {_ATTEMPTS} times; if memory ran out, lower --jobs"
                     yield key, Failed(why)
 
-    def _start(self, key: str, job: "Job") -> None:
+    def _start(self, key: str, work: Work, job: object) -> None:
         if self._idle:
             executor = self._idle.pop()
         else:
@@ -73,7 +68,7 @@ class Processes(Workers):
                 1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
             )
         try:
-            future = executor.submit(job.function, *job.arguments)
+            future = executor.submit(work, job)
         except BrokenExecutor as error:
             future = Future()
             future.set_exception(error)

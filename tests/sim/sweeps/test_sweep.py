@@ -180,7 +180,7 @@ def test_missing_synthesis_tools_are_found_before_training(monkeypatch, store):
 
 
 def test_a_worker_with_other_code_does_no_job():
-    assert "another version" in jobs.perform("other code", pytest.fail).reason
+    assert "another version" in jobs.perform("other code", pytest.fail, "ran").reason
 
 
 @pytest.mark.parametrize(

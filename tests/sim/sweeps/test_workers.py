@@ -1,16 +1,17 @@
 """Local workers, and sweeps that are stopped."""
 
+import operator
 import os
 import shlex
 import signal
 import subprocess
 from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
 
 from adaline_sim.engines.build import find_compiler
-from adaline_sim.sweeps.jobs import Job
 from adaline_sim.sweeps.outcomes import Failed
 from adaline_sim.sweeps.workers import Processes
 from tests.sim.sweeps.processes import ADALINE, has_ended, wait_until
@@ -25,12 +26,12 @@ def test_a_job_that_loses_its_worker_is_tried_again_and_harms_no_other(tmp_path)
         return "second try"
 
     jobs = {
-        "once": Job(dies_once, (tmp_path / "marker",)),
-        "always": Job(signal.raise_signal, (signal.SIGKILL,)),
-        "sound": Job(pow, (2, 5)),
+        "once": partial(dies_once, tmp_path / "marker"),
+        "always": partial(signal.raise_signal, signal.SIGKILL),
+        "sound": partial(pow, 2, 5),
     }
     with closing(Processes(2)) as workers:
-        results = dict(workers.each(jobs))
+        results = dict(workers.each(operator.call, jobs))
     assert (results["once"], results["sound"]) == ("second try", 32)
     assert isinstance(results["always"], Failed)
 
