@@ -14,6 +14,7 @@ from pathlib import Path
 
 from adaline_model.errors import InputError
 from adaline_model.files import check_writable, write_files
+from adaline_model.peripheral.views import DRIVER_SOURCES, HEADER
 
 _COMMENTS = {
     **dict.fromkeys((".v", ".sv"), "// {}"),
@@ -41,6 +42,11 @@ def write_sealed(folder: Path, texts: Mapping[str, str], owner: str) -> tuple[Pa
     found = {path: text for path in {*folder.glob("*"), *contents} if (text := _text(path))}
     owners = {path: _owner(path.name, text) for path, text in found.items()}
     earlier = {*contents, *(folder / f"{owner}{end}" for end in (".md", ".core", "_tb.v"))}
+    # Modules in one folder share the files of the C driver, and their datasheets say so.
+    driver = {folder / name for name in (HEADER, *DRIVER_SOURCES)}
+    sharing = {p.stem for p, text in found.items() if p.suffix == ".md" and HEADER.encode() in text}
+    if sharing == {owner}:
+        earlier |= driver
     unsealed = {
         path: old
         for path in earlier & found.keys()
@@ -51,27 +57,30 @@ def write_sealed(folder: Path, texts: Mapping[str, str], owner: str) -> tuple[Pa
         if path.exists() and not owners.get(path) and path not in unsealed:
             raise _someone_elses(path, "another folder or --name")
     write_files({**contents, **{old: path.read_bytes() for path, old in unsealed.items()}})
-    left = owners.keys() - contents.keys()
-    others = b"".join(found[path] for path in left if owners[path] not in (None, owner))
-    for path in left:
-        # Modules in one folder share the files of the C driver.
-        if path in unsealed or (owners[path] == owner and path.name.encode() not in others):
+    needed = {*contents, *(driver if sharing - {owner} else ())}
+    for path in owners.keys() - needed:
+        if path in unsealed or owners[path] == owner:
             path.unlink()
     return tuple(contents)
 
 
 @dataclass(frozen=True)
 class Ledger:
-    """The checksums of what one `command` wrote into `folder`, kept there in a hidden file."""
+    """The checksums of what one `command` wrote into `folder`, kept there in a hidden file.
+
+    With no such file yet, the `inherited` ones may be replaced: version 0.1.0 wrote them.
+    """
 
     folder: Path
     command: str
+    inherited: tuple[str, ...] = ()
 
     def check(self, *names: str) -> None:
         """Refuse if writing these would lose a file that is not as the command left it."""
+        ours = self._intact() if self._file.exists() else self.inherited
         for name in names:
             check_writable(path := self.folder / name)
-            if path.exists() and name not in self._intact():
+            if path.exists() and name not in ours:
                 raise _someone_elses(path, "another folder")
 
     def write(self, contents: Mapping[str, bytes]) -> tuple[Path, ...]:

@@ -5,7 +5,11 @@ from adaline_model.seals import Ledger, write_sealed
 from tests.support import adaline
 
 PLAIN = {"a.v": "module a;\n", "a_tb.v": "module a_tb;\n", "a.md": "# a\n", "a.core": "CAPI=2:\n"}
-ON_A_BUS = {"a.v": "module a(clk);\n", "a.md": "See driver.c.\n", "driver.c": "int x;\n"}
+ON_A_BUS = {
+    "a.v": "module a(clk);\n",
+    "a.md": "See adaline_registers.h.\n",
+    "adaline_driver.c": "int x;\n",
+}
 
 
 def contents(folder):
@@ -34,10 +38,22 @@ def test_nothing_of_an_earlier_export_is_left_but_what_was_edited(tmp_path):
 
 
 def test_a_file_that_another_module_needs_stays(tmp_path):
-    write_sealed(tmp_path, {"b.md": ON_A_BUS["a.md"], "driver.c": "int x;\n"}, "b")
+    write_sealed(tmp_path, {"b.md": ON_A_BUS["a.md"], "adaline_driver.c": "int x;\n"}, "b")
     write_sealed(tmp_path, ON_A_BUS, "a")
     write_sealed(tmp_path, PLAIN, "a")
-    assert contents(tmp_path).keys() == {*PLAIN, "b.md", "driver.c"}
+    assert contents(tmp_path).keys() == {*PLAIN, "b.md", "adaline_driver.c"}
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_the_c_driver_of_the_first_release_goes_with_its_last_module(tmp_path, shared):
+    sheet = "`rst` is synchronous and active high. `adaline_registers.h` defines these.\n"
+    driver = "/* Driver for the ADALINE peripheral. SPDX-License-Identifier: 0BSD */\n"
+    for name in ("a.md", "b.md")[: 1 + shared]:
+        (tmp_path / name).write_text(sheet)
+    (tmp_path / "adaline_driver.c").write_text(driver)
+    write_sealed(tmp_path, PLAIN, "a")
+    drivers = {name: text for name, text in contents(tmp_path).items() if "driver" in name}
+    assert drivers == {"adaline_driver.c" if shared else "adaline_driver.c.old": driver}
 
 
 def test_a_copy_under_another_name_is_the_users(tmp_path):

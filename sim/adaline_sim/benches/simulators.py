@@ -126,7 +126,7 @@ def simulate(job: BenchJob, folder: Path) -> list[Outcome]:
 
 
 def read_log(path: Path) -> str:
-    return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
 
 
 def _tail(log: str) -> str:

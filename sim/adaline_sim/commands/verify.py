@@ -1,7 +1,6 @@
 """`adaline verify`: the cocotb benches, on any exported circuit or on someone's own."""
 
 import json
-import shlex
 import tempfile
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
@@ -11,9 +10,10 @@ from typing import Any
 
 from adaline_model.errors import InputError
 from adaline_model.parameters import Choices
+from adaline_model.seals import Ledger
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
-from adaline_sim.benches import replay, results, simulators
+from adaline_sim.benches import simulators
 from adaline_sim.benches.coverage import bins
 from adaline_sim.benches.job import BenchJob, Options, Outcome, Rtl
 from adaline_sim.benches.junit import junit_xml
@@ -26,6 +26,7 @@ from adaline_sim.progress import Progress, silent
 from adaline_sim.reports.reproduction import reproduction
 
 COVERAGE = "coverage"
+_JUNIT, _HITS = "results.xml", "coverage.json"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,13 +119,13 @@ def verify(
     ports = rtl.ports() if rtl else PortNames()
     wiring = ports.wiring(circuit)
     tests = _chosen_tests(list(scenarios(circuit, wiring.lacks)), options.tests)
-    configuration = {"inputs": inputs, **asdict(choices), **build}
-    opening = reproduction("verify", saved or "", selection, configuration).command
-    command = f"{opening} {shlex.join(replay.arguments(rtl, options))}"
+    given = {"inputs": inputs, **asdict(choices), **build, **_replay_options(rtl, options)}
+    command = reproduction("verify", saved or "", selection, given).command
     design = rtl and simulators.located(rtl)
     simulators.require_simulator(options.simulator)
     if out is not None:
-        results.check(Path(out), options)
+        waveform = [WAVEFORM[options.simulator]] * options.waves
+        _ledger(Path(out)).check(_JUNIT, _HITS, SIMULATION_LOG, *waveform)
 
     with tempfile.TemporaryDirectory(prefix="adaline-verify-") as scratch:
         folder = Path(scratch).resolve()
@@ -152,6 +153,30 @@ def verify(
             left_out=tuple(left_out(circuit, wiring)),
         )
         return result if out is None else replace(result, files=_write(result, folder, Path(out)))
+
+
+def _replay_options(rtl: Rtl | None, options: Options) -> dict[str, object]:
+    """Those that repeat a run of the benches, but for the choice of tests and the waveform."""
+    run = _changed(options) | {"tests": None, "waves": None, "seed": options.seed}
+    if rtl is None:
+        return run
+    names = _changed(rtl.names)
+    return {
+        "rtl": rtl.sources,
+        "top": rtl.top,
+        "parameter": rtl.parameters,
+        "define": rtl.defines,
+        "include": rtl.includes,
+        "map": rtl.map,
+        "prefix": names.pop("prefixes", None),
+        **names,
+        **run,
+    }
+
+
+def _changed(given: Options | PortNames) -> dict[str, object]:
+    defaults = vars(type(given)())
+    return {name: value for name, value in vars(given).items() if value != defaults[name]}
 
 
 def _chosen_tests(names: list[str], wanted: tuple[str, ...]) -> tuple[str, ...]:
@@ -183,19 +208,23 @@ def _judge_coverage(coverage: dict[str, int | None], outcomes: list[Outcome]) ->
     )
 
 
+def _ledger(out: Path) -> Ledger:
+    """Version 0.1.0 kept none, so its results are known by the properties that they list."""
+    is_ours = '<property name="simulator"' in simulators.read_log(out / _JUNIT)
+    names = (_JUNIT, _HITS, SIMULATION_LOG, *WAVEFORM.values())
+    return Ledger(out, "verify", inherited=names if is_ours else ())
+
+
 def _write(result: Verification, folder: Path, out: Path) -> tuple[Path, ...]:
     options = result.options
+    noted = {"left_out": " ".join(result.left_out)} if result.left_out else {}
+    properties = {**noted, "simulator": options.simulator, "seed": options.seed}
     logs = (simulators.read_log(folder / name) for name in (BUILD_LOG, SIMULATION_LOG))
     contents = {
-        results.COVERAGE: (json.dumps(result.coverage, indent=1) + "\n").encode(),
+        _JUNIT: junit_xml(result.top, result.outcomes, properties, result.replay).encode(),
+        _HITS: (json.dumps(result.coverage, indent=1) + "\n").encode(),
         SIMULATION_LOG: "".join(logs).encode(),
     }
     if (waveform := folder / WAVEFORM[options.simulator]).exists():
         contents[waveform.name] = waveform.read_bytes()
-    noted = {"left_out": " ".join(result.left_out)} if result.left_out else {}
-    return results.write(
-        out,
-        options,
-        contents,
-        lambda more: junit_xml(result.top, result.outcomes, noted | more, result.replay),
-    )
+    return _ledger(out).write(contents)

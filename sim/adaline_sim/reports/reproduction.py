@@ -16,6 +16,8 @@ _SPELLED = {
     "decimal": {mark: name for name, mark in DECIMAL_MARKS.items()},
 }
 _STAND_INS = {"data": "DATA", "test": "HELD_OUT", "from": "SAVED"}
+# These are given once for each value. Other lists have commas.
+_REPEATED = ("rtl", "include")
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,12 @@ def _words(options: Mapping[str, object]) -> Iterator[str]:
         option = "--" + name.replace("_", "-")
         if value is True:
             yield option
+        elif isinstance(value, Mapping):
+            for key, text in value.items():
+                yield from _valued(option, f"{key}={text}")
+        elif isinstance(value, tuple | list) and name in _REPEATED:
+            for each in value:
+                yield from _valued(option, str(each))
         elif isinstance(value, tuple | list):
             if value:
                 line = io.StringIO()

@@ -276,7 +276,7 @@ def test_a_design_that_does_not_fit_is_refused(tmp_path, arguments, cause):
 def test_a_file_of_the_users_is_never_replaced(tmp_path, name):
     run = ["verify", "xor", "--test", "vectors", "--waves", "--out", tmp_path]
     (tmp_path / name).write_text(own := "<testsuites/>")
-    assert f"{name} did not come from" in adaline(*run, status=2).stderr
+    assert f"{name} was written or edited" in adaline(*run, status=2).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == [own]
 
 
@@ -288,11 +288,12 @@ def test_results_replace_those_of_earlier_runs_and_releases(tmp_path):
     )
     for name in ("coverage.json", "waves.fst"):
         (tmp_path / name).write_text("from 0.1.0")
-    adaline(*run)
     adaline(*run, "--waves")
     assert (tmp_path / "waves.fst").stat().st_size > 500
+    adaline(*run)
+    assert not (tmp_path / "waves.fst").exists()
     (tmp_path / "waves.fst").write_text("my own")
-    assert "waves.fst did not come from" in adaline(*run, "--waves", status=2).stderr
+    assert "waves.fst was written or edited" in adaline(*run, "--waves", status=2).stderr
 
 
 def test_port_options_need_a_design():
