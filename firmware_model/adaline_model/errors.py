@@ -1,6 +1,8 @@
 """Errors that users can mend. The command line prints them and exits with status 2."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
@@ -27,6 +29,15 @@ class InputError(AdalineError, ValueError):
 
 class ToolError(AdalineError):
     """An outside tool or optional library is missing, or could not do its job."""
+
+
+@contextmanager
+def located(where: object) -> Iterator[None]:
+    """Start the message of any `InputError` with `where`."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{where}: {error}") from error
 
 
 def _as_argument(match: re.Match[str]) -> str:

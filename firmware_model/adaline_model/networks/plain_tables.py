@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from adaline_model.errors import InputError
-from adaline_model.patterns import PatternSet
+from adaline_model.errors import InputError, located
 from adaline_model.tables import assembly, cells, labels, screening, sources
 from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding, LabelCode
-from adaline_model.tables.loading import Dataset, Source
+from adaline_model.tables.loading import Dataset, Source, read_table
 from adaline_model.tables.selection import Selection, items
 from adaline_model.tables.table import TextTable, place_of, place_of_name
 from adaline_model.tables.values import values_of
@@ -31,8 +30,8 @@ def _read(
     source: Source,
     selection: Selection,
 ) -> Dataset:
-    try:
-        table = _table(source, selection)
+    with located(sources.name_of(source)):
+        table = read_table(source, selection)
         places, label = _places(table, inputs, selection)
         width = len(table.columns)
         absent = LabelCode(name="label", place=width, classes=("0", "1"))
@@ -44,21 +43,6 @@ def _read(
         )
         # The encoding holds the choices now, and names the columns as the table does.
         return assembly.matched(replace(table, named=True), Selection(), encoding, labelled=False)
-    except InputError as error:
-        raise InputError(f"{sources.name_of(source)}: {error}") from error
-
-
-def _table(source: Source, selection: Selection) -> TextTable:
-    if isinstance(source, Dataset | PatternSet):
-        patterns = source.patterns if isinstance(source, Dataset) else source
-        return replace(_table((patterns.x, patterns.labels), selection), rows=patterns.rows)
-    content = sources.read(source, selection)
-    if isinstance(content, TextTable):
-        return content
-    names = content.output_names
-    if selection.label is None and len(names) > 1:
-        raise InputError(f"choose one of the outputs {listed(names)} with --label")
-    return content.table(place_of(names, "--label", str(selection.label or "#1"), "output"))
 
 
 def _places(table: TextTable, inputs: int, selection: Selection) -> tuple[list[int], int | None]:

@@ -1,15 +1,13 @@
 """Labelled ±1 patterns from a file, a built-in example, an array or a data frame."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from adaline_model.errors import InputError
+from adaline_model.errors import InputError, located
 from adaline_model.patterns import PatternSet
 from adaline_model.tables import assembly, sources
 from adaline_model.tables.datasets import Dataset
@@ -21,7 +19,7 @@ from adaline_model.tables.split import Split
 from adaline_model.tables.table import TextTable, place_of, place_of_name
 from adaline_model.wording import listed
 
-__all__ = ["Dataset", "Source", "load", "load_held_out", "load_outputs", "load_split"]
+__all__ = ["Dataset", "Source", "load", "load_held_out", "load_outputs", "load_split", "read_table"]
 
 
 class _Frame(Protocol):
@@ -33,12 +31,10 @@ Source: TypeAlias = (
     str | os.PathLike[str] | Dataset | PatternSet | _Frame | ArrayLike | tuple[Any, Any]
 )
 
-_NOT_GIVEN = Selection()
-
 
 def load(
     source: Source,
-    selection: Selection = _NOT_GIVEN,
+    selection: Selection = Selection(),
     *,
     multiclass: bool = False,
     real: Real = False,
@@ -76,17 +72,17 @@ def load_split(
     """Training rows, and `fraction` of each class held out. Only the first shape the encoding."""
     split = Split(fraction, seed)
     data = _labelled(source, selection, multiclass, real, encoding, split)
-    with _located(source):
+    with located(sources.name_of(source)):
         classes = data.known_classes if data.targets is None else np.zeros_like(data.rows)
         held = split.held_out(classes, data.encoding.class_names)
     return data.take(~held), replace(data.take(held), name=f"{data.name} (held out)", notes=())
 
 
-def load_outputs(source: Source, selection: Selection = _NOT_GIVEN) -> list[Dataset]:
+def load_outputs(source: Source, selection: Selection = Selection()) -> list[Dataset]:
     """One set for each output of a logic file, unless `selection.label` picks one; else one set."""
     if isinstance(source, Dataset | PatternSet):
         return [load(source, selection)]
-    with _located(source):
+    with located(sources.name_of(source)):
         content = sources.read(source, selection)
         if isinstance(content, TextTable) or selection.label is not None:
             return [assembly.fitted(_one_table(content, selection, None), selection)]
@@ -117,8 +113,8 @@ def _labelled(
         return _matched(source, selection, encoding, labelled=True)
     if isinstance(source, Dataset) and source.encoding.is_real == bool(real):
         return source
-    with _located(source):
-        table = _table(source, selection, None)
+    with located(sources.name_of(source)):
+        table = read_table(source, selection)
         return assembly.fitted(table, selection, multiclass=multiclass, real=real, split=split)
 
 
@@ -140,26 +136,18 @@ def _matched(
             raise InputError(f"the patterns have {source.inputs} inputs, and {wanted} are needed")
         name, classes = sources.name_of(source), (source.labels > 0).astype(np.int64)
         return Dataset(name=name, x=source.x, rows=source.rows, classes=classes, encoding=encoding)
-    with _located(source):
-        table = _table(source, selection, encoding)
+    with located(sources.name_of(source)):
+        table = read_table(source, selection, encoding)
         return assembly.matched(
             table, selection, encoding, labelled=labelled, as_written=as_written
         )
 
 
-@contextmanager
-def _located(source: Source) -> Iterator[None]:
-    """Start every message with the name of the source."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{sources.name_of(source)}: {error}") from error
-
-
-def _table(source: Source, selection: Selection, encoding: Encoding | None) -> TextTable:
+def read_table(source: Source, selection: Selection, encoding: Encoding | None = None) -> TextTable:
+    """The cells of any source, with one output chosen if it is a logic function."""
     if isinstance(source, Dataset | PatternSet):
         patterns = source.patterns if isinstance(source, Dataset) else source
-        table = _table((patterns.x, patterns.labels), selection, encoding)
+        table = read_table((patterns.x, patterns.labels), selection, encoding)
         return replace(table, rows=patterns.rows, logic=True)
     return _one_table(sources.read(source, selection, encoding), selection, encoding)
 

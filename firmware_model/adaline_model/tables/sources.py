@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from adaline_model.errors import InputError
+from adaline_model.errors import InputError, located
 from adaline_model.tables import examples, formats
 from adaline_model.tables.cells import number
 from adaline_model.tables.encoding import Encoding
@@ -71,7 +71,7 @@ def read(source: Any, selection: Selection, saved: Encoding | None = None) -> Te
 def _with_label_file(patterns: TextTable | Logic, source: str | os.PathLike[str]) -> TextTable:
     if isinstance(patterns, Logic) or patterns.label is not None:
         raise InputError("this has labels of its own; leave out the file of labels")
-    try:
+    with located(f"the labels in {name_of(source)}"):
         labels = read(source, Selection(header=False))
         if isinstance(labels, Logic):
             raise InputError("write one label on each line")
@@ -83,8 +83,6 @@ def _with_label_file(patterns: TextTable | Logic, source: str | os.PathLike[str]
             titled = zip(labels.take(slice(1, None)).columns, column_names(first), strict=True)
             columns, named = [replace(column, name=title) for column, title in titled], True
         return arrays.with_labels(patterns, columns, named=named)
-    except InputError as error:
-        raise InputError(f"the labels in {name_of(source)}: {error}") from error
 
 
 def _starts_with_name(column: Column) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from adaline_model.errors import InputError
+from adaline_model.errors import InputError, located
 from adaline_model.files import parse_json
 from adaline_model.networks.exact_numbers import NUMBER, exact
 from adaline_model.networks.regions.shapes import (
@@ -53,14 +53,12 @@ def load_region(path: Path | str) -> Region:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path} is past the limit of 4 MiB; simplify the region")
-    try:
+    with located(path):
         if not (encoding := encoding_of(content)):
             raise InputError("this is not text; write inequalities, WKT or GeoJSON")
         text = "".join(lines_of(content, encoding))
         is_json = text.lstrip().startswith("{")
         return from_geojson(parse_json(text.encode(), "this")) if is_json else parse_region(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def parse_region(text: str) -> Region:
