@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adaline_model.errors import InputError
-from adaline_model.limits import MAX_INPUTS
-from adaline_model.networks.layered import MAX_CONNECTIONS, Layer, Network, Unit
+from adaline_model.networks.layered import Layer, Network, Unit
 from adaline_model.networks.peeling import Piece, never_zero, peel
 from adaline_model.patterns import PatternSet, with_threshold_input
 from adaline_model.progress import Progress, silent
@@ -19,10 +17,6 @@ _TESTED_PIECES = 32
 _GROUP = 16
 # The search starts again, at most so often, while its pieces times the table's cells stay below.
 _ATTEMPTS, _ATTEMPT_CELLS = 4, 2**18
-# Each piece goes through the whole table, so its pieces times its cells bound the work.
-_MOST_CELLS = 2**31
-# The number of pieces is foreseen from the rows that the latest so many took.
-_PACE_PIECES = 8
 
 
 @dataclass(frozen=True)
@@ -42,7 +36,7 @@ def construct(patterns: PatternSet, progress: Progress = silent) -> Construction
     networks: list[Network] = []
     spent = 0
     for seed in range(_ATTEMPTS):
-        pieces = _pieces(distinct, seed, progress)
+        pieces = peel(distinct, seed, progress)
         networks.append(Network(layers=_layers(distinct, pieces)))
         spent += len(pieces) * max(x.size, _ATTEMPT_CELLS // 2**6)
         # One hidden element is no better than none, so three is the least after one.
@@ -50,27 +44,6 @@ def construct(patterns: PatternSet, progress: Progress = silent) -> Construction
             break
     overruled = patterns.rows[labels[which] != patterns.labels]
     return Construction(min(networks, key=lambda one: one.elements), tuple(overruled.tolist()))
-
-
-def _pieces(patterns: PatternSet, seed: int, progress: Progress) -> list[Piece]:
-    pieces: list[Piece] = []
-    most = min(MAX_INPUTS, MAX_CONNECTIONS // (patterns.inputs + 2), _MOST_CELLS // patterns.z.size)
-
-    def on_piece(left: int) -> None:
-        # The pieces get smaller as the rows run out, so their pace so far is a hopeful guess.
-        recent = sum(piece.rows for piece in pieces[-_PACE_PIECES:])
-        to_come = left * _PACE_PIECES // recent if len(pieces) >= _PACE_PIECES else 0
-        if len(pieces) + max(to_come, 2) > most:
-            raise InputError(
-                f"the table is on course for more than the limit of {most:,} elements for "
-                f"{len(patterns):,} patterns of {patterns.inputs:,} inputs; use fewer rows or "
-                "columns. If its labels are noisy, `adaline run` suits it better"
-            )
-        progress(f"Peeling piece {len(pieces) + 1:,}: {left:,} patterns left")
-
-    for piece in peel(patterns, seed, on_piece):
-        pieces.append(piece)
-    return pieces
 
 
 def _layers(patterns: PatternSet, pieces: Sequence[Piece]) -> tuple[Layer, ...]:

@@ -4,13 +4,16 @@ Floating point looks for large pieces. The separability test then decides each o
 its weights, so a poor search costs elements and never a wrong row.
 """
 
-from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
+from adaline_model.errors import InputError
+from adaline_model.limits import MAX_INPUTS
+from adaline_model.networks.layered import MAX_CONNECTIONS
 from adaline_model.patterns import Flags, Floats, PatternSet, with_threshold_input
+from adaline_model.progress import Progress
 from adaline_model.separability.float_search import propose
 from adaline_model.separability.integers import product
 from adaline_model.separability.verdict import decide
@@ -22,6 +25,10 @@ _GROWTH_TESTS, _GROWTH_CELLS = 48, 2**23
 # After each so many pieces the search is cut further, since the table is evidently irregular.
 _PATIENCE = 16
 _MARGIN = 1e-7
+# Each piece goes through the whole table, so its pieces times its cells bound the work.
+_MOST_CELLS = 2**31
+# The number of pieces is foreseen from the rows that the latest so many took.
+_PACE_PIECES = 8
 
 
 class Piece(NamedTuple):
@@ -40,13 +47,15 @@ def never_zero(weights: tuple[int, ...]) -> tuple[int, ...]:
     return (weights[0] - (sum(weights) % 2 == 0), *weights[1:])
 
 
-def peel(patterns: PatternSet, seed: int, on_piece: Callable[[int], object]) -> Iterator[Piece]:
-    """A decision list for distinct patterns. `on_piece` is told how many rows are left."""
+def peel(patterns: PatternSet, seed: int, progress: Progress) -> list[Piece]:
+    """A decision list for distinct patterns."""
     random = np.random.default_rng(seed)
     left = patterns
+    pieces: list[Piece] = []
     directions = [np.ones(patterns.inputs + 1)]
     while (verdict := decide(left)).weights is None:
-        on_piece(len(left))
+        _check_pace(patterns, pieces, len(left))
+        progress(f"Peeling piece {len(pieces) + 1:,}: {len(left):,} patterns left")
         x = with_threshold_input(left.x)
         cells = x.size + x.shape[1] ** 3 // 4
         tests = min(_GROWTH_TESTS, _GROWTH_CELLS // cells) // (1 + len(directions) // _PATIENCE)
@@ -60,10 +69,23 @@ def peel(patterns: PatternSet, seed: int, on_piece: Callable[[int], object]) -> 
         _, label, taken = max(found, key=lambda entry: entry[0])
         weights = _cutting_off(left, taken, label)
         fired = product(x, weights) > 0
-        yield Piece(weights, label, int(fired.sum()))
+        pieces.append(Piece(weights, label, int(fired.sum())))
         directions.append(np.array([weight / max(map(abs, weights)) for weight in weights]))
         left = left.take(~fired)
-    yield Piece(never_zero(verdict.weights), 1, len(left))
+    return [*pieces, Piece(never_zero(verdict.weights), 1, len(left))]
+
+
+def _check_pace(patterns: PatternSet, pieces: list[Piece], left: int) -> None:
+    most = min(MAX_INPUTS, MAX_CONNECTIONS // (patterns.inputs + 2), _MOST_CELLS // patterns.z.size)
+    # The pieces get smaller as the rows run out, so their pace so far is a hopeful guess.
+    recent = sum(piece.rows for piece in pieces[-_PACE_PIECES:])
+    to_come = left * _PACE_PIECES // recent if len(pieces) >= _PACE_PIECES else 0
+    if len(pieces) + max(to_come, 2) > most:
+        raise InputError(
+            f"the table is on course for more than the limit of {most:,} elements for "
+            f"{len(patterns):,} patterns of {patterns.inputs:,} inputs; use fewer rows or "
+            "columns. If its labels are noisy, `adaline run` suits it better"
+        )
 
 
 def _cutting_off(left: PatternSet, taken: Flags, label: int) -> tuple[int, ...]:

@@ -71,14 +71,14 @@ def test_the_same_table_gives_the_same_network():
 
 
 def test_a_table_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(construction, "MAX_CONNECTIONS", 21)
+    monkeypatch.setattr(peeling, "MAX_CONNECTIONS", 21)
     with pytest.raises(InputError, match="more than the limit of 3 elements"):
         construct(load("parity5").patterns)
 
 
 def test_a_table_on_course_for_the_limit_is_refused_early(monkeypatch):
     patterns, said = random_function(11, 5), []
-    monkeypatch.setattr(construction, "_MOST_CELLS", 50 * patterns.z.size)
+    monkeypatch.setattr(peeling, "_MOST_CELLS", 50 * patterns.z.size)
     with pytest.raises(InputError, match="on course for more than the limit of 50 elements"):
         construct(patterns, said.append)
     assert len(said) == 8
