@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from adaline_model.errors import InputError
 from adaline_model.limits import check_size
-from adaline_model.terms import SIGNS, TermKind, term_kind
+from adaline_model.terms import PRODUCTS, SIGNS, TermKind
 
 Signs = NDArray[np.int8]
 Integers = NDArray[np.int64]
@@ -33,6 +33,16 @@ def with_threshold_input(x: Signs) -> Signs:
     return np.hstack([np.ones((len(x), 1), np.int8), x])
 
 
+def row_numbers(count: int, labels: Signs, rows: ArrayLike | None) -> Integers:
+    """`rows`, or the numbers from 1, for `count` patterns that must each have a label."""
+    numbers = np.asarray(np.arange(1, count + 1) if rows is None else rows, np.int64)
+    if not count:
+        raise InputError("there are no patterns")
+    if len(labels) != count or numbers.shape != (count,):
+        raise InputError(f"{count} patterns need {count} labels and row numbers")
+    return numbers
+
+
 class PatternSet:
     """Patterns `x` (one a row) with their `labels`, all ±1.
 
@@ -42,15 +52,8 @@ class PatternSet:
     def __init__(self, x: ArrayLike, labels: ArrayLike, rows: ArrayLike | None = None) -> None:
         self.x = as_signs(x, "the patterns", 2)
         self.labels = as_signs(labels, "the labels", 1)
-        count = len(self.x)
-        self.rows: Integers = np.asarray(
-            np.arange(1, count + 1) if rows is None else rows, np.int64
-        )
-        if not count:
-            raise InputError("there are no patterns")
-        if len(self.labels) != count or self.rows.shape != (count,):
-            raise InputError(f"{count} patterns need {count} labels and row numbers")
-        check_size(count, self.inputs)
+        self.rows = row_numbers(len(self.x), self.labels, rows)
+        check_size(len(self.x), self.inputs)
 
     @classmethod
     def of_function(cls, inputs: int, truth_table: int) -> "PatternSet":
@@ -80,5 +83,5 @@ class PatternSet:
 
     def terms(self, kind: TermKind = SIGNS, *, quadratic: bool = False) -> "PatternSet":
         """The set as a summing node sees it. `quadratic` asks for the kind with products."""
-        x = (term_kind(quadratic) if quadratic else kind).of(self.x)
+        x = (PRODUCTS if quadratic else kind).of(self.x)
         return self if x is self.x else PatternSet(x, self.labels, self.rows)

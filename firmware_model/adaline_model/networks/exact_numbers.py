@@ -1,9 +1,7 @@
 """Numbers as people type them, kept exactly."""
 
 import re
-from collections.abc import Sequence
 from fractions import Fraction
-from math import lcm
 
 from adaline_model.errors import InputError
 from adaline_model.tables.cells import plain_signs
@@ -23,9 +21,3 @@ def exact(value: object, where: str) -> Fraction:
         raise InputError(f"{where} must be a number such as -0.5 or 1/3, not {quoted(text)}")
     numerator, _, denominator = "".join(text.split()).partition("/")
     return Fraction(numerator) / int(denominator or 1)
-
-
-def whole_multiples(numbers: Sequence[Fraction]) -> list[int]:
-    """The numbers times the least factor that makes them all whole."""
-    factor = lcm(*(number.denominator for number in numbers))
-    return [int(number * factor) for number in numbers]

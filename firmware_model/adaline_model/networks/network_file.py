@@ -9,10 +9,11 @@ from typing import Any
 from adaline_model.errors import InputError
 from adaline_model.limits import MAX_INPUTS, whole_number
 from adaline_model.networks.built_in import BUILT_IN, is_built_in
-from adaline_model.networks.exact_numbers import exact, whole_multiples
+from adaline_model.networks.exact_numbers import exact
 from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.networks.layered import Network, Unit, check_fan_in, place_of
 from adaline_model.saved import NETWORK
+from adaline_model.separability.integers import whole_multiples
 from adaline_model.tables.cells import plain_signs
 from adaline_model.tables.encoding import Encoding
 from adaline_model.wording import listed, quoted

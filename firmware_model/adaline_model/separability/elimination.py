@@ -7,7 +7,6 @@ symbol until the y_k are chosen: every constant in the procedure is a multiple o
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from math import lcm
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from adaline_model.separability.fourier_motzkin import (
     choose,
     eliminate_all,
 )
-from adaline_model.separability.integers import lowest_terms
+from adaline_model.separability.integers import lowest_terms, whole_multiples
 from adaline_model.separability.verdict import Inequalities, Verdict, check_certificate
 
 MAX_ELIMINATION_ROWS = 256
@@ -100,8 +99,7 @@ def eliminate(patterns: Inequalities, dead_zone: int = 1) -> Elimination:
         choices = choose(rounds, dead_zone)
         slacks = {basis[choice.unknown]: choice.value for choice in choices}
         weights = tuple(_weight(solved.get(index), slacks, dead_zone) for index in range(width))
-        unit = lcm(*(weight.denominator for weight in weights))
-        verdict = Verdict(separable=True, weights=tuple(int(weight * unit) for weight in weights))
+        verdict = Verdict(separable=True, weights=tuple(whole_multiples(weights)))
     else:
         verdict = Verdict(separable=False, multipliers=_multipliers(patterns, contradiction, basis))
     check_certificate(patterns, verdict)
@@ -171,8 +169,7 @@ def _equation(row: list[int], width: int, lead: int) -> Equation:
 def _negative(row: int, equation: Equation, basis: tuple[int, ...]) -> Inequality:
     """(23): the right side of (22), which is this row's y_k, must be negative."""
     terms = [*(-equation.slacks.get(other, Fraction(0)) for other in basis), equation.constant]
-    unit = lcm(*(term.denominator for term in terms))
-    *coefficients, constant = (int(term * unit) for term in terms)
+    *coefficients, constant, unit = whole_multiples([*terms, Fraction(1)])
     return Inequality(tuple(coefficients), constant, {row: unit})
 
 

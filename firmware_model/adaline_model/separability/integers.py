@@ -1,7 +1,8 @@
 """Exact products of an integer matrix with integers of any size, and rounding towards them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from math import gcd
+from fractions import Fraction
+from math import gcd, lcm
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,12 @@ def lowest_terms(numbers: Iterable[int]) -> list[int]:
     listed = list(numbers)
     divisor = gcd(*listed) or 1
     return [number // divisor for number in listed]
+
+
+def whole_multiples(numbers: Sequence[Fraction]) -> list[int]:
+    """The numbers times the least factor that makes them all whole."""
+    factor = lcm(*(number.denominator for number in numbers))
+    return [int(number.numerator) * (factor // number.denominator) for number in numbers]
 
 
 def to_integers(values: Floats) -> list[int]:

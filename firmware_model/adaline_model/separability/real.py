@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from adaline_model.errors import InputError
 from adaline_model.limits import check_size
-from adaline_model.patterns import Integers, as_signs
+from adaline_model.patterns import as_signs, row_numbers
 from adaline_model.progress import Progress, silent
 from adaline_model.separability.exact_search import nearest_combination
 from adaline_model.separability.float_search import propose
 from adaline_model.separability.integers import Matrix, least_margin, to_integers
 from adaline_model.separability.verdict import Verdict, refuted, separated
+from adaline_model.terms import SIGNS, TermKind
 
 Number = int | float | str | Decimal | Fraction
 
@@ -35,17 +36,11 @@ class RealPatterns:
         self, x: Iterable[Iterable[Number]], labels: ArrayLike, rows: ArrayLike | None = None
     ) -> None:
         self.labels = as_signs(labels, "the labels", 1)
-        count = len(self.labels)
-        numbers = np.arange(1, count + 1) if rows is None else rows
-        self.rows: Integers = np.asarray(numbers, np.int64)
         table = [list(row) for row in x]
-        if not table:
-            raise InputError("there are no patterns")
-        if len(table) != count or self.rows.shape != (count,):
-            raise InputError(f"{len(table)} patterns need {len(table)} labels and row numbers")
+        self.rows = row_numbers(len(table), self.labels, rows)
         if len(set(map(len, table))) > 1:
             raise InputError("the patterns must have rows of one length")
-        check_real_size(count, len(table[0]))
+        check_real_size(len(table), len(table[0]))
         ratios = [[(1, 1), *map(_ratio, row)] for row in table]
         unit = lcm(*{denominator for row in ratios for _, denominator in row})
         scaled = [[top * (unit // bottom) for top, bottom in row] for row in ratios]
@@ -58,9 +53,9 @@ class RealPatterns:
     def inputs(self) -> int:
         return int(self.z.shape[1]) - 1
 
-    def terms(self, quadratic: bool) -> "RealPatterns":
-        """The set with x₁², x₁x₂, …, x₂², … after its features. Unlike on ±1, squares matter."""
-        if not quadratic:
+    def terms(self, kind: TermKind) -> "RealPatterns":
+        """Products follow the features as x₁², x₁x₂, …, x₂², …. Unlike on ±1, squares matter."""
+        if kind is SIGNS:
             return self
         first, second = np.triu_indices(self.inputs)
         check_real_size(len(self), self.inputs + len(first))

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import lcm
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
@@ -16,7 +15,7 @@ from adaline_model.patterns import PatternSet
 from adaline_model.separability.branching import USUAL_EFFORT, Bounds, Effort, minimise
 from adaline_model.separability.drawing import draw_solutions
 from adaline_model.separability.essential import EssentialRows, essential_rows
-from adaline_model.separability.integers import Matrix, product
+from adaline_model.separability.integers import Matrix, product, whole_multiples
 from adaline_model.separability.margins import bits_for, reach_margin, stretched, width_for_margin
 from adaline_model.separability.relaxation import Box, Program
 from adaline_model.separability.verdict import Verdict, decide, positions_of
@@ -171,6 +170,5 @@ class SolutionSet:
         exact = [Fraction(weight) for weight in weights]
         if len(exact) != (count := self.patterns.inputs + 1):
             raise InputError(f"{count} weights are needed, w0 first, but {len(exact)} were given")
-        unit = lcm(*(weight.denominator for weight in exact))
-        scaled = [int(weight.numerator) * (unit // weight.denominator) for weight in exact]
+        *scaled, unit = whole_multiples([*exact, Fraction(1)])
         return product(self.patterns.z, scaled), unit

@@ -10,7 +10,7 @@ import numpy as np
 
 from adaline_model.files import write_file
 from adaline_model.limits import whole_number
-from adaline_model.networks.exact_numbers import exact, whole_multiples
+from adaline_model.networks.exact_numbers import exact
 from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.networks.layered import Network
 from adaline_model.networks.plain_tables import read_points
@@ -21,6 +21,7 @@ from adaline_model.networks.regions.window import Window, grid
 from adaline_model.patterns import Integers
 from adaline_model.saved import NETWORK
 from adaline_model.seals import Ledger
+from adaline_model.separability.integers import whole_multiples
 from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection
 from adaline_model.wording import counted, listed

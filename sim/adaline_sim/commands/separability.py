@@ -170,7 +170,7 @@ def separability(
     effort = Effort.within(questions.seconds).shared(len(sets))
     answers = []
     for patterns, dataset in sets:
-        terms = patterns.terms(quadratic=questions.quadratic)
+        terms = patterns.terms(term_kind(questions.quadratic))
         label = dataset.encoding.label_name
         progress(f"Testing {label}: {len(terms):,} patterns of {terms.inputs:,} terms")
         answer = Answer(

@@ -7,6 +7,7 @@ import pytest
 from adaline_model.errors import InputError
 from adaline_model.separability.real import RealPatterns, check_real_size, decide_real
 from adaline_model.separability.verdict import decide
+from adaline_model.terms import PRODUCTS
 from tests.model.separability.sets import partial_table, proves
 
 
@@ -55,7 +56,7 @@ def test_equal_rows_with_opposite_labels_are_named():
 def test_quadratic_terms_include_the_squares():
     patterns = RealPatterns([["0.1"], ["0.2"], ["0.3"]], [1, -1, 1])
     assert not decide_real(patterns).separable
-    weights = decide_real(patterns.terms(quadratic=True)).weights
+    weights = decide_real(patterns.terms(PRODUCTS)).weights
     assert separates(weights, [["0.1", "0.01"], ["0.2", "0.04"], ["0.3", "0.09"]], [1, -1, 1])
 
 

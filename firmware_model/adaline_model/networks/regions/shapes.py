@@ -9,8 +9,8 @@ from math import ceil, floor
 import numpy as np
 
 from adaline_model.errors import InputError
-from adaline_model.networks.exact_numbers import whole_multiples
 from adaline_model.patterns import Flags, Integers
+from adaline_model.separability.integers import whole_multiples
 
 MAX_DIMENSIONS = 64
 MAX_SIDES = 2048
