@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adaline_model.limits import MAX_INPUTS, MAX_PATTERN_BITS
-from adaline_model.patterns import Integers
+from adaline_model.patterns import Integers, with_threshold_input
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.inputs import encode, uncut
 from adaline_model.tables.table import TextTable
@@ -77,6 +77,6 @@ def seems_separable(table: TextTable, encoding: Encoding, classes: Integers) -> 
 def _seems_separable(x: NDArray[Any], classes: Integers) -> bool:
     from adaline_model.separability.float_search import propose
 
-    z = np.hstack([np.ones((len(x), 1), x.dtype), x]) * (2 * classes - 1).astype(x.dtype)[:, None]
+    z = with_threshold_input(x) * (2 * classes - 1).astype(x.dtype)[:, None]
     direction = propose(z).direction
     return direction is not None and bool(np.einsum("rn,n->r", z, direction).min() > 0)

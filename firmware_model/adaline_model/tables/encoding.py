@@ -72,6 +72,11 @@ class ColumnCode:
             *(f"{self.name} = {category}" for category in categories),
         )
 
+    @property
+    def known_values(self) -> tuple[str, ...]:
+        """What a cell is compared with. A column of numbers has none."""
+        return ("0", "1") if self.kind is ColumnKind.BIT else () if self.cuts else self.categories
+
     def describe(self) -> str:
         match self.kind:
             case ColumnKind.BIT:
@@ -163,11 +168,11 @@ class Encoding:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "label": _filled(asdict(self.label)),
-            "columns": [_filled(asdict(column)) for column in self.columns],
+            "label": _filled(self.label),
+            "columns": [_filled(column) for column in self.columns],
             "width": self.width,
             "named": self.named,
-            "image_shape": self.image_shape and list(self.image_shape),
+            "image_shape": self.image_shape,
             **({"ordered_bits": True} if self.ordered_bits else {}),
         }
 
@@ -195,13 +200,8 @@ class Encoding:
         _require(count in (0, 2) or many, "too few or too many classes")
 
 
-def _filled(members: dict[str, Any]) -> dict[str, Any]:
-    plain = {tuple: list, ColumnKind: str, Others: str}
-    return {
-        name: plain[type(value)](value) if type(value) in plain else value
-        for name, value in members.items()
-        if value != ()
-    }
+def _filled(part: ColumnCode | LabelCode) -> dict[str, Any]:
+    return {name: value for name, value in asdict(part).items() if value != ()}
 
 
 def _require(condition: bool, otherwise: str) -> None:

@@ -73,7 +73,7 @@ def _cut(table: TextTable, code: ColumnCode, values: Values) -> tuple[Flags, lis
 
 
 def _compare(code: ColumnCode, values: Values, encoding: Encoding) -> tuple[Flags, list[int]]:
-    categories = ("0", "1") if code.kind is ColumnKind.BIT else code.categories
+    categories = code.known_values
     names = values.names
     if encoding.ordered_bits and {*categories} - {MISSING} in ({"0", "1"}, {"-1", "1"}):
         names = tuple(n if (x := cells.number(n)) is None else str(int(x >= 0.5)) for n in names)

@@ -182,10 +182,5 @@ def _fits(table: TextTable, encoding: Encoding, way: Match) -> bool:
     is_closed = label.others is Others.REFUSED
     if way.label is not None and is_closed and not holds(way.label, label.classes):
         return False
-    return all(
-        holds(
-            place,
-            ("0", "1") if code.kind is ColumnKind.BIT else () if code.cuts else code.categories,
-        )
-        for place, code in zip(way.inputs, encoding.columns, strict=True)
-    )
+    matched = zip(way.inputs, encoding.columns, strict=True)
+    return all(holds(place, code.known_values) for place, code in matched)
