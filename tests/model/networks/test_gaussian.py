@@ -200,7 +200,7 @@ def test_widths_whose_sum_could_overflow_are_refused():
         (lambda d: d["rule"].update(scales=[0, 1, 1, 1]), "must be positive"),
         (lambda d: d["rule"].update(regularised=[7]), "a regularised class"),
         (lambda d: d["encoding"]["label"]["classes"].pop(), "differ in their classes"),
-        (lambda d: d.pop("summer"), "'summer' is missing"),
+        (lambda d: d.pop("summer"), "missing required field `summer`"),
     ],
 )
 def test_saving_loses_nothing_and_damage_is_named(tmp_path, damage, message):
