@@ -28,13 +28,8 @@ from adaline_sim.cli.output import showing_progress
 )
 @options.start_from
 @options.engine_or_model
-@options.test
-@options.split
-@options.seed
-@options.vcd
-@click.option("--out", type=options.FOLDER, metavar="DIR", help="Save the classifier.")
-@options.report
-@options.as_json
+@options.held_out
+@options.outputs("Save the classifier.")
 def command(as_json: bool, **given: Any) -> None:
     """Fit the Gaussian rule to real-valued DATA, and run it on a quadratic summer in RTL.
 

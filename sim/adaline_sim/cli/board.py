@@ -48,13 +48,8 @@ capacity = click.option(
 @options.seconds
 @options.engine
 @options.start_from
-@options.test
-@options.split
-@options.seed
-@options.vcd
-@click.option("--out", type=options.FOLDER, metavar="DIR", help="Save the trained element.")
-@options.report
-@options.as_json
+@options.held_out
+@options.outputs("Save the trained element.")
 def command(data: str, selection: Selection, as_json: bool, **given: Any) -> None:
     """Train and recognise DATA on a board, checked against the golden model.
 

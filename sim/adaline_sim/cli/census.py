@@ -1,11 +1,10 @@
 """`adaline census`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from adaline_model.parameters import Choices
 from adaline_model.terms import term_kind
 from adaline_model.wording import counted
 from adaline_sim.cli import options
@@ -23,14 +22,7 @@ if TYPE_CHECKING:
 @options.engine
 @click.option("--test-only", is_flag=True, help="Count the separable functions; train no core.")
 @options.as_json
-def command(
-    inputs: int,
-    choices: Choices,
-    epochs: int | None,
-    engine: str | None,
-    test_only: bool,
-    as_json: bool,
-) -> None:
+def command(as_json: bool, **given: Any) -> None:
     """Set the separability test against the trained RTL on every Boolean function.
 
     Every function gets the same gated core and the same epoch limit, whatever its verdict.
@@ -38,9 +30,7 @@ def command(
     from adaline_sim.commands.census import census
 
     with showing_progress() as progress:
-        result = census(
-            inputs, choices, epochs=epochs, engine=engine, test_only=test_only, progress=progress
-        )
+        result = census(**given, progress=progress)
     finish(as_json, result.summary(), _lines(result), agrees=result.agrees)
 
 

@@ -3,7 +3,7 @@
 import click
 
 from adaline_model.tables.selection import DECIMAL_MARKS, FORMATS, Selection, items
-from adaline_sim.cli.options import Command, Decorator, bundle, labels
+from adaline_sim.cli.options import Decorator, bundle, labels, together
 
 
 def _list_option(name: str, metavar: str, text: str) -> Decorator:
@@ -60,6 +60,5 @@ selection_options = bundle(
 )
 
 
-def data_options(command: Command) -> Command:
-    """Pass `data`, as `tables.loading.load` takes it, and `selection` to a command."""
-    return click.argument("data")(labels(selection_options(command)))
+# Passes `data`, as `tables.loading.load` takes it, and `selection` to a command.
+data_options = together(click.argument("data"), labels, selection_options)

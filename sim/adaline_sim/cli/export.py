@@ -14,35 +14,42 @@ from adaline_sim.cli.output import finish, section, showing_progress
 if TYPE_CHECKING:
     from adaline_sim.commands.export import Export
 
-entries = click.option(
-    "--entries", type=int, metavar="E", help="A table of E weight vectors; each pattern names one."
-)
-tag_bits = click.option(
-    "--tag-bits", type=int, metavar="N", help="The width of a table's tags.  [default: 8]"
-)
-zero_weights = click.option(
-    "--zero-weights", is_flag=True, help="Start a saved element from zero, not as trained."
-)
-setting_ports = click.option(
-    "--setting-ports",
-    is_flag=True,
-    help="Take the rule, dead zone, target and shift from input ports, with each pattern.",
-)
-constant = click.option(
-    "--constant", is_flag=True, help="Recognition only, with the weights in the gates."
-)
-shrink = click.option(
-    "--shrink",
-    metavar="DATA",
-    help="Like --constant, with the cheapest weights found that keep the verdicts on DATA.",
-)
-raw = click.option(
-    "--raw",
-    is_flag=False,
-    flag_value="",
-    metavar="[DATA]",
-    callback=lambda context, option, given: given is not None and (given or True),
-    help="Add the encoder, to take a row's own columns. DATA sets the scales and feeds the bench.",
+# The arguments of `chosen_circuit`, which verify and synth take too.
+build_options = options.together(
+    options.hardware_choices,
+    click.option(
+        "--entries",
+        type=int,
+        metavar="E",
+        help="A table of E weight vectors; each pattern names one.",
+    ),
+    click.option(
+        "--tag-bits", type=int, metavar="N", help="The width of a table's tags.  [default: 8]"
+    ),
+    click.option(
+        "--zero-weights", is_flag=True, help="Start a saved element from zero, not as trained."
+    ),
+    click.option(
+        "--setting-ports",
+        is_flag=True,
+        help="Take the rule, dead zone, target and shift from input ports, with each pattern.",
+    ),
+    click.option(
+        "--constant", is_flag=True, help="Recognition only, with the weights in the gates."
+    ),
+    click.option(
+        "--shrink",
+        metavar="DATA",
+        help="Like --constant, with the cheapest weights found that keep the verdicts on DATA.",
+    ),
+    click.option(
+        "--raw",
+        is_flag=False,
+        flag_value="",
+        metavar="[DATA]",
+        callback=lambda context, option, given: given is not None and (given or True),
+        help="Add the encoder, to take a row's own columns. DATA sets the scales and feeds the bench.",
+    ),
 )
 
 
@@ -51,11 +58,7 @@ raw = click.option(
 @options.inputs
 @click.option("--out", type=options.FOLDER, required=True, metavar="DIR", help="Where to write.")
 @click.option("--name", default="adaline", show_default=True, help="Of the module and its files.")
-@options.hardware_choices
-@entries
-@tag_bits
-@zero_weights
-@setting_ports
+@build_options
 @click.option(
     "--bus",
     type=click.Choice(["axi4-lite", "wishbone"]),
@@ -64,9 +67,6 @@ raw = click.option(
 @board.capacity
 @click.option("--reset-low", is_flag=True, help="On AXI4-Lite, aclk and an active-low aresetn.")
 @click.option("--tiny-tapeout", is_flag=True, help="Make it a project for Tiny Tapeout.")
-@constant
-@shrink
-@raw
 @options.as_json
 @selection_options
 def command(out: Path, saved: Path | None, as_json: bool, **given: Any) -> None:

@@ -18,13 +18,8 @@ from adaline_sim.cli.output import showing_progress
 @options.start_from
 @options.stages
 @options.engine_or_model
-@options.test
-@options.split
-@options.seed
-@options.vcd
-@click.option("--out", type=options.FOLDER, metavar="DIR", help="Save the network.")
-@options.report
-@options.as_json
+@options.held_out
+@options.outputs("Save the network.")
 def command(as_json: bool, **given: Any) -> None:
     """Construct a small layered network that gets every row of DATA right, and run it in RTL.
 

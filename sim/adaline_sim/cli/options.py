@@ -19,6 +19,17 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
+def together(*options: Decorator) -> Decorator:
+    """Several options as one, in this order."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
 def bundle(name: str, kind: type[Any], *options: Decorator) -> Decorator:
     """Add `options` to a command, and pass them to it as `name`, one dataclass of this `kind`."""
 
@@ -28,10 +39,7 @@ def bundle(name: str, kind: type[Any], *options: Decorator) -> Decorator:
             members = {f.name: given.pop(f.name) for f in fields(kind) if f.name in given}
             return command(**given, **{name: kind(**members)})
 
-        wrapped: Command = bundled
-        for option in reversed(options):
-            wrapped = option(wrapped)
-        return wrapped
+        return together(*options)(bundled)
 
     return decorate
 
@@ -56,11 +64,16 @@ def with_labels(name: str, option: str, text: str) -> Decorator:
 labels = with_labels("data", "--labels", "The labels, if DATA holds only the inputs.")
 
 
-def test(command: Command) -> Command:
-    labelled = with_labels("test", "--test-labels", "The labels of the --test file.")(command)
-    return click.option("--test", metavar="FILE", help="Then recognise this held-out file.")(
-        labelled
-    )
+test = together(
+    click.option("--test", metavar="FILE", help="Then recognise this held-out file."),
+    with_labels("test", "--test-labels", "The labels of the --test file."),
+)
+
+
+def outputs(saving: str) -> Decorator:
+    """Those of a run. `saving` says what --out does."""
+    out = click.option("--out", type=FOLDER, metavar="DIR", help=saving)
+    return together(vcd, out, report, as_json)
 
 
 def drop(given: dict[str, Any], names: Collection[str], objection: str) -> None:
@@ -108,6 +121,7 @@ seed = click.option(
     metavar="N",
     help="Picks the rows of --split, and any random start.",
 )
+held_out = together(test, split, seed)
 vcd = click.option("--vcd", type=FILE, metavar="FILE", help="Write a waveform.")
 report = click.option("--report", type=FILE, metavar="FILE", help="Write a page of HTML.")
 inputs = click.option("--inputs", type=int, metavar="N", help="The number of ±1 inputs.")

@@ -28,10 +28,7 @@ from adaline_sim.cli.output import showing_progress
 @options.test
 @selection_options
 @click.option("--picture", type=options.FILE, metavar="FILE", help="Draw it as PNG, SVG or PDF.")
-@options.vcd
-@click.option("--out", type=options.FOLDER, metavar="DIR", help="Save the network and a picture.")
-@options.report
-@options.as_json
+@options.outputs("Save the network and a picture.")
 def command(as_json: bool, **given: Any) -> None:
     """Turn polygons and half-spaces into a network, and draw the region from its RTL.
 

@@ -42,9 +42,7 @@ _grid = options.bundle(
 @_grid
 @options.epochs
 @options.engine
-@options.test
-@options.split
-@options.seed
+@options.held_out
 @click.option("--synth", is_flag=True, help="Also measure logic cells and clock rate.")
 @click.option(
     "--device", type=click.Choice(list(PLACED_DEVICES)), help="For --synth.  [default: hx8k]"

@@ -46,14 +46,7 @@ _NOT_FOR_BOARDS = (
 )
 @click.option("--liberty", metavar="FILE", help="The cell library of --device asic.")
 @click.option("--check", is_flag=True, help="Run the export's bench on the synthesised gates.")
-@options.hardware_choices
-@export.entries
-@export.tag_bits
-@export.zero_weights
-@export.setting_ports
-@export.constant
-@export.shrink
-@export.raw
+@export.build_options
 @click.option("--seed", type=int, default=1, metavar="N", help="The first placement seed.")
 @click.option("--seeds", type=int, default=1, metavar="N", help="Take the median of N placements.")
 @click.option("--yowasp", "yowasp_only", is_flag=True, help="Use YoWASP, and not your own tools.")

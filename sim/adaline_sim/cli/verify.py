@@ -9,15 +9,7 @@ import click
 
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import selection_options
-from adaline_sim.cli.export import (
-    constant,
-    entries,
-    raw,
-    setting_ports,
-    shrink,
-    tag_bits,
-    zero_weights,
-)
+from adaline_sim.cli.export import build_options
 from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import finish, section, showing_progress
 
@@ -47,14 +39,7 @@ def _pairs(name: str, metavar: str, help: str, alone: str | None = None) -> opti
 @click.command("verify", cls=GroupedCommand, own=("test",))
 @options.saved
 @options.inputs
-@options.hardware_choices
-@entries
-@tag_bits
-@zero_weights
-@setting_ports
-@constant
-@shrink
-@raw
+@build_options
 @click.option(
     "--rtl", type=options.FILE, multiple=True, help="Test this Verilog instead; once for each file."
 )

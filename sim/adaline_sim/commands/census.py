@@ -25,7 +25,6 @@ MOST_EPOCHS = 10_000
 LINEAR_EPOCHS = 32
 QUADRATIC_EPOCHS = 64
 
-_DEFAULT_CORE = Choices()
 _EXPLAINED = 8
 
 
@@ -113,7 +112,7 @@ class Census:
 
 def census(
     inputs: int,
-    choices: Choices = _DEFAULT_CORE,
+    choices: Choices = Choices(),
     *,
     epochs: int | None = None,
     engine: str | None = None,

@@ -23,7 +23,6 @@ from adaline_model.terms import term_kind
 from adaline_sim.commands.separability_questions import Questions
 from adaline_sim.progress import Progress, silent
 
-_NOT_GIVEN = Selection()
 _VERDICT_ALONE = Questions()
 
 
@@ -154,7 +153,7 @@ class Separability:
 
 def separability(
     data: Source,
-    selection: Selection = _NOT_GIVEN,
+    selection: Selection = Selection(),
     questions: Questions = _VERDICT_ALONE,
     progress: Progress = silent,
 ) -> Separability:

@@ -84,7 +84,7 @@ def verify(
     saved: Saved | None = None,
     *,
     inputs: int | None = None,
-    choices: Choices | None = None,
+    choices: Choices = Choices(),
     entries: int | None = None,
     tag_bits: int | None = None,
     zero_weights: bool = False,
@@ -103,7 +103,7 @@ def verify(
     With `out`, write JUnit XML, the coverage, the simulator's log and any waveform there. They
     replace only the files of an earlier run.
     """
-    options, choices = options or Options(), choices or Choices()
+    options = options or Options()
     build: dict[str, Any] = {
         "entries": entries,
         "tag_bits": tag_bits,
