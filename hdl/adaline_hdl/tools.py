@@ -42,6 +42,12 @@ def require_tool(*names: str, fix: str) -> str:
     raise ToolError(f"{names[0]} was not found; {fix}")
 
 
+def require_icarus() -> tuple[str, str]:
+    """Its compiler and its simulator."""
+    fix = "install Icarus Verilog: apt install iverilog, or brew install icarus-verilog"
+    return require_tool("iverilog", fix=fix), require_tool("vvp", fix=fix)
+
+
 def install_extra(extra: str) -> str:
     return f"install the `{extra}` extra: in the adaline-hdl folder, run pip install '.[{extra}]'"
 

@@ -7,9 +7,15 @@ from collections.abc import Iterable, Sequence
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#$!@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 
 
+def visible(text: str, keep: str = "") -> str:
+    """`text` with control characters and direction overrides written out, but for those to keep."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
+
+
 def escaped(text: str) -> str:
-    visible = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    return _ACTIVE.sub(r"\\\g<0>", visible)
+    return _ACTIVE.sub(r"\\\g<0>", visible(text))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

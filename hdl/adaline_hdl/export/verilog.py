@@ -23,11 +23,7 @@ def to_verilog(component: wiring.Component, name: str, *, header: Iterable[str] 
     joined by `_`.
     """
     checked_name(name)
-    ports = {
-        "_".join(map(str, path)): (Value.cast(signal), member.flow == wiring.In)
-        for path, member, signal in component.signature.flatten(component)
-        if len(Value.cast(signal))
-    }
+    ports = flat_ports(component)
     graph = lower(component, ports)
     prune(graph)
     order = [*(port for port in graph.inputs if port not in ports), *ports]
@@ -53,6 +49,15 @@ def to_verilog(component: wiring.Component, name: str, *, header: Iterable[str] 
         "`default_nettype wire",
     ]
     return "\n".join(lines) + "\n"
+
+
+def flat_ports(component: wiring.Component) -> dict[str, tuple[Value, bool]]:
+    """By its name in Verilog, each port's signal and whether it is an input."""
+    return {
+        "_".join(map(str, path)): (Value.cast(signal), member.flow == wiring.In)
+        for path, member, signal in component.signature.flatten(component)
+        if len(Value.cast(signal))
+    }
 
 
 def _wrapped(lines: Iterable[str]) -> Iterator[str]:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal
 
 from amaranth.back import rtlil
-from amaranth.hdl import Value
 from amaranth.lib import wiring
 
+from adaline_hdl.export.verilog import flat_ports
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_hdl.tools import require_tool, run_tool
 from adaline_model.errors import ToolError
@@ -36,11 +36,7 @@ def prove_printed(
     """Whether the module `name` gives the outputs of `component` in every clock from power-on,
     for any inputs. The reference is Amaranth's own RTLIL, which our printer has no part in.
     """
-    ports = {
-        "_".join(map(str, path)): (Value.cast(signal), None)
-        for path, _, signal in component.signature.flatten(component)
-        if len(Value.cast(signal))
-    }
+    ports = {port: (signal, None) for port, (signal, _) in flat_ports(component).items()}
     reference = rtlil.convert(component, name="reference", ports=ports, emit_src=False)
     folder = Toolchain().build(
         "miter",

@@ -10,10 +10,11 @@ from amaranth.lib import wiring
 
 from adaline_hdl.export.axi_stream import AxiStreamWrapper
 from adaline_hdl.export.bundle import Bundle
+from adaline_hdl.export.verilog import flat_ports
 from adaline_hdl.fpga.devices import LIBRARY
 from adaline_hdl.fpga.flow import Netlist
 from adaline_hdl.fpga.toolchain import Toolchain
-from adaline_hdl.tools import require_tool, run_tool, scratch_folder
+from adaline_hdl.tools import require_icarus, run_tool, scratch_folder
 from adaline_model.errors import ToolError
 
 _MODULE = "adaline"
@@ -37,8 +38,8 @@ class _Gates(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         ports = [
-            ("i" if member.flow == wiring.In else "o", "_".join(map(str, path)), signal)
-            for path, member, signal in self.signature.flatten(self)
+            ("i" if is_input else "o", name, signal)
+            for name, (signal, is_input) in flat_ports(self).items()
         ]
         m.submodules.gates = Instance(self._top, *ports, i_clk=ClockSignal(), i_rst=ResetSignal())
         return m
@@ -49,8 +50,7 @@ def check_gates(netlist: Netlist, bundle: Bundle, toolchain: Toolchain) -> GateC
 
     The AXI4-Stream ports are only wires, so these are the very gates that were measured.
     """
-    fix = "install Icarus Verilog: apt install iverilog, or brew install icarus-verilog"
-    compiler, simulator = (require_tool(name, fix=fix) for name in ("iverilog", "vvp"))
+    compiler, simulator = require_icarus()
     wrapped = AxiStreamWrapper(_Gates(bundle.component.signature, netlist.top), bundle.placements)
     gates = _modelled(netlist, rtlil.convert(wrapped, name=_MODULE, emit_src=False), toolchain)
     bench = bundle.files(_MODULE)[f"{_MODULE}_tb.v"]

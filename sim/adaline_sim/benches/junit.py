@@ -1,9 +1,14 @@
 """Outcomes as JUnit XML, which CI services read."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from xml.etree import ElementTree
 
+from adaline_hdl.export.markdown import visible
 from adaline_sim.benches.job import Outcome
+
+# XML has no way to hold most control characters, which a design's messages may.
+_legal = partial(visible, keep="\n")
 
 
 def junit_xml(
@@ -40,8 +45,3 @@ def junit_xml(
             ElementTree.SubElement(case, "system-out").text = message
     ElementTree.indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode") + "\n"
-
-
-def _legal(text: str) -> str:
-    """XML has no way to hold most control characters, which a design's messages may."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

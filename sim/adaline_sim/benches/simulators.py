@@ -26,9 +26,7 @@ def require_simulator(simulator: str) -> None:
     tools.require_extra("cocotb", "verify")
     tools.require_extra("cocotbext", "verify")
     if simulator == "icarus":
-        fix = "install Icarus Verilog: apt install iverilog, or brew install icarus-verilog"
-        for program in ("iverilog", "vvp"):
-            tools.require_tool(program, fix=fix)
+        tools.require_icarus()
         return
     fix = "install Verilator 5.036 or later, as conda-forge and Homebrew have it"
     banner = tools.run_tool([tools.require_tool("verilator", fix=fix), "--version"], cwd=Path())

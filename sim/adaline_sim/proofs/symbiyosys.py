@@ -2,11 +2,9 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from pathlib import Path
 
 import jinja2
 from amaranth.back import rtlil
@@ -99,11 +97,10 @@ def prove_core(core: Core, progress: Progress = silent) -> Proof:
         f"connect -nounset -set dut.{name} proved.{name}"
         for name in _names(r"\\dut\.(\S+)", properties)
     ]
+    netlist = rtlil.convert(core, name="core", emit_src=False)
     # YoWASP cannot see the system's temporary folder.
-    tools.cache_folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=tools.cache_folder(), prefix=".proof-") as scratch:
-        folder = Path(scratch)
-        (folder / "core.il").write_text(rtlil.convert(core, name="core", emit_src=False))
+    with tools.scratch_folder("proofs", [netlist, properties]) as folder:
+        (folder / "core.il").write_text(netlist)
         (folder / "properties.sv").write_text(properties)
         (folder / "boolector").symlink_to(solver)
         progress("Proving (the very first time, the tools take minutes to prepare)…")

@@ -7,12 +7,9 @@ from importlib import metadata
 
 import jinja2
 
+from adaline_hdl.export import markdown
 
-def visible(text: str) -> str:
-    """`text` with control characters and direction overrides written out as escapes."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c == "\xa0" else ascii(c)[1:-1] for c in text)
+visible = functools.partial(markdown.visible, keep="\xa0")
 
 
 def filled(template: str, **values: object) -> str:

@@ -4,10 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import count
-from typing import NamedTuple
 
 from adaline_hdl.export.names import KEYWORDS
-from adaline_hdl.export.printing.graph import Bits, Graph, Node, runs
+from adaline_hdl.export.printing.graph import Bits, Graph, Label, Node, runs
 
 _DEEPEST_EXPRESSION = 6
 # What a wire with no name of its own is called after.
@@ -28,11 +27,6 @@ _KINDS = {
 }
 
 
-class Wire(NamedTuple):
-    name: str
-    bits: Bits
-
-
 class Wires:
     """`of` gives the wires that share a node's output, lowest first. A node that is not in it is
     written out in the one expression that reads it."""
@@ -46,7 +40,7 @@ class Wires:
         operands += graph.outputs.values()
         self._read = {net for bits in operands for net in bits}
 
-        self.of = {bits[0] >> 16: [Wire(name, bits)] for name, bits in graph.inputs.items()}
+        self.of = {bits[0] >> 16: [Label(name, bits)] for name, bits in graph.inputs.items()}
         labelled = self._labelled()
         inline = self._inline(operands, set(labelled))
         for index, node in graph.nodes.items():
@@ -72,9 +66,9 @@ class Wires:
             if net not in self._read and "unused" not in wire.name
         )
 
-    def _labelled(self) -> dict[int, list[Wire]]:
+    def _labelled(self) -> dict[int, list[Label]]:
         """The design's names for each node. A name may go on past the node, as padding."""
-        labelled: dict[int, list[Wire]] = defaultdict(list)
+        labelled: dict[int, list[Label]] = defaultdict(list)
         claimed: set[int] = set()
         for name, bits in self._graph.labels:
             run, _ = next(runs(bits))
@@ -84,7 +78,7 @@ class Wires:
             run = tuple(net for net in run if net & 0xFFFF < node.width)
             if run and claimed.isdisjoint(run):
                 claimed.update(run)
-                labelled[node.index].append(Wire(name, run))
+                labelled[node.index].append(Label(name, run))
         return labelled
 
     def _inline(self, operands: list[Bits], labelled: set[int]) -> set[int]:
@@ -107,10 +101,10 @@ class Wires:
                 pending.append((graph.nodes[index].inputs, depth + 1 if index in inline else 0))
         return inline
 
-    def _divided(self, node: Node, labels: list[Wire]) -> list[Wire]:
+    def _divided(self, node: Node, labels: list[Label]) -> list[Label]:
         # Synthesis knows a memory's port by its one register.
         if node.op == "read":
-            labels = [Wire(f"{self._graph.memories[node.cell.memory].name}_data", node.bits)]
+            labels = [Label(f"{self._graph.memories[node.cell.memory].name}_data", node.bits)]
         starts = {wire.bits[0]: wire for wire in labels}
         wires, net, end = [], node.bits[0], node.bits[-1] + 1
         while net < end:
@@ -122,7 +116,7 @@ class Wires:
                 bits = tuple(range(net, stop))
             if self._read.isdisjoint(bits):
                 name = name.removesuffix("_rest") + "_unused"
-            wires.append(Wire(self.unique(node.block, name, numbered=not labels), bits))
+            wires.append(Label(self.unique(node.block, name, numbered=not labels), bits))
             net += len(bits)
         return wires
 
