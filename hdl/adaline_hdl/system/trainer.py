@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Cat, Const, Elaboratable, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.ports import settings_layout
 from adaline_hdl.system.epoch_sequencer import EpochSequencer
@@ -32,7 +33,7 @@ def _total(values: Sequence[Value]) -> Value:
     return _total(values[:half]) + _total(values[half:]) if half else values[0]
 
 
-class Trainer(Elaboratable):
+class Trainer(wiring.Component):
     """Carries out the `action` that comes with a pulse of `go`, and pulses `done`.
 
     `action` and `label` must hold until then. A run is done when it has begun. The register file
@@ -40,19 +41,23 @@ class Trainer(Elaboratable):
     """
 
     def __init__(self, core: wiring.Component, geometry: Geometry, capacity: int) -> None:
+        label = core.i.payload.label
         self.core = core
-        self.label = Signal.like(core.i.payload.label)
         self.buffer = PatternBuffer(geometry)
-        self.memory = PatternMemory(geometry, capacity, len(self.label))
+        self.memory = PatternMemory(geometry, capacity, len(label))
         self.sequencer = EpochSequencer(capacity)
-        self.settings = Signal(settings_layout(geometry))
-        self.action = Signal(reg.COMMAND.fields["action"].width)
-        self.go = Signal()
-        self.done = Signal()
-        self.latest = Signal(core.o.payload.shape())
-        self.counters = {
-            counter: Signal(reg.WORD_BITS, name=counter.name.lower()) for counter in reg.COUNTERS
-        }
+        super().__init__(
+            {
+                "label": In(label.shape()),
+                "settings": In(settings_layout(geometry)),
+                "action": In(reg.COMMAND.fields["action"].width),
+                "go": In(1),
+                "done": Out(1),
+                "latest": Out(core.o.payload.shape()),
+                **{counter.name.lower(): Out(reg.WORD_BITS) for counter in reg.COUNTERS},
+            }
+        )
+        self.counters = {counter: getattr(self, counter.name.lower()) for counter in reg.COUNTERS}
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

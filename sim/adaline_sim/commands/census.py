@@ -28,7 +28,7 @@ QUADRATIC_EPOCHS = 64
 _EXPLAINED = 8
 
 
-class Outcome(NamedTuple):
+class Attempt(NamedTuple):
     """One function. `epochs` counts the last one too, if it made no update."""
 
     separable: bool
@@ -50,7 +50,7 @@ class Trial:
     engine: str
     simulator: str
     cycles: int
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[Attempt, ...]
     reasons: dict[int, str]
     mismatches: int
     earliest: tuple[Mismatch, ...]
@@ -167,7 +167,7 @@ def _trial(
     reasons: dict[int, str] = {}
     with open_bench(geometry, settings, engine, cycles=cycles, progress=progress) as bench:
         for table, patterns in enumerate(_functions(geometry.inputs, "Trained on", progress)):
-            outcome = Outcome(verdicts[table], *_train(bench, patterns, epochs))
+            outcome = Attempt(verdicts[table], *_train(bench, patterns, epochs))
             outcomes.append(outcome)
             if outcome.separable != outcome.learned and len(reasons) < _EXPLAINED:
                 reasons[table] = _reason(element, patterns, outcome)
@@ -194,7 +194,7 @@ def _train(bench: Bench, patterns: PatternSet, epochs: int) -> tuple[bool, int, 
     return learned, trained.completed, trained.updates
 
 
-def _reason(element: Element, patterns: PatternSet, outcome: Outcome) -> str:
+def _reason(element: Element, patterns: PatternSet, outcome: Attempt) -> str:
     if outcome.learned:
         return "Learned, though the test proves that it is not separable."
     terms = patterns.terms(element.geometry.term_kind)

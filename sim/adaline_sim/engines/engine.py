@@ -10,7 +10,7 @@ from amaranth.hdl import Shape, ShapeLike, Value
 from amaranth.lib import data, stream, wiring
 
 from adaline_model.files import drafting
-from adaline_sim.engines.transactions import BitField, Exchange, StreamPort, Trace
+from adaline_sim.engines.transactions import Exchange, PayloadField, StreamPort, Trace
 
 # The clock period in waveforms.
 PERIOD_NS = 10
@@ -71,10 +71,10 @@ def stream_ports(component: wiring.Component) -> dict[str, StreamPort]:
     return ports
 
 
-def _fields(shape: ShapeLike, name: str, offset: int) -> Iterator[tuple[str, BitField]]:
+def _fields(shape: ShapeLike, name: str, offset: int) -> Iterator[tuple[str, PayloadField]]:
     plain = Shape.cast(shape)
     if name or not isinstance(shape, data.Layout):
-        yield name or "value", BitField(offset, plain.width, plain.signed)
+        yield name or "value", PayloadField(offset, plain.width, plain.signed)
     if isinstance(shape, data.Layout):
         for key, member in shape:
             inner = f"{name}.{key}" if name else str(key)

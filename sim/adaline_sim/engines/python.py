@@ -14,7 +14,7 @@ from adaline_sim.engines.engine import PERIOD_NS, Engine, describe_fault
 from adaline_sim.engines.transactions import Exchange, StreamPort, Trace, Transfers
 from adaline_sim.progress import Progress, silent
 
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 # A second or so: one long epoch can take minutes here.
 _CYCLES_BETWEEN_PROGRESS = 2048
@@ -172,9 +172,9 @@ class PythonEngine(Engine):
         ctx.set(self._domain.clk, 1)
         self.cycle += 1
 
-    def _run(self, job: Callable[[SimulatorContext], Awaitable[Outcome]]) -> Outcome:
+    def _run(self, job: Callable[[SimulatorContext], Awaitable[Returned]]) -> Returned:
         """Only a testbench may touch signals, so hand the job to the one that is waiting."""
-        outcomes: list[Outcome] = []
+        outcomes: list[Returned] = []
 
         async def recorded(ctx: SimulatorContext) -> None:
             outcomes.append(await job(ctx))

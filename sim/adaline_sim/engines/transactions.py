@@ -15,7 +15,7 @@ Words = NDArray[np.uint64]
 _ALL_ONES = 2**64 - 1
 
 
-class BitField(NamedTuple):
+class PayloadField(NamedTuple):
     offset: int
     width: int
     signed: bool
@@ -32,7 +32,7 @@ class StreamPort:
     name: str
     is_input: bool
     width: int
-    fields: Mapping[str, BitField]
+    fields: Mapping[str, PayloadField]
 
     @property
     def word_count(self) -> int:

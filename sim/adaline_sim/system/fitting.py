@@ -14,7 +14,7 @@ from adaline_sim.system.repetition import Repetition
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fit:
+class BoardFit:
     """`plan.element` is the element that the board amounts to; `plan.sizing` is the board's."""
 
     plan: ElementPlan
@@ -30,7 +30,7 @@ def fit(
     epochs: int | None,
     resumed: bool,
     board_name: str,
-) -> Fit:
+) -> BoardFit:
     """Adapt `plan`, made for a core of any size, or refuse with the command for a better bitstream.
 
     `choices` and `epochs` are the user's, and `resumed` says that the plan is for a saved element.
@@ -88,7 +88,7 @@ def fit(
         ),
         settings=sizing.settings,
     )
-    return Fit(
+    return BoardFit(
         plan=plan.with_element(element, sizing, sizing.epochs if epochs is None else epochs),
         repetition=repetition,
         notes=tuple(notes),
