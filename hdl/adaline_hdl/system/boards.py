@@ -47,17 +47,17 @@ class Board:
         pattern_bits = max(geometry.beats * geometry.beat_bits, 16)
         return max(1, min((self.memory_bits - crowding) // pattern_bits, _MOST_PATTERNS))
 
-    def shaped(self, element: Element, choices: Choices) -> Element:
-        """`element` with this board's lanes, unless the user chose them. No value changes."""
+    def element(self, saved: Path | str | None, inputs: int | None, choices: Choices) -> Element:
+        """What a bitstream is built for: a saved element, or a general one of `inputs`.
+
+        It has this board's lanes, unless the user chose them. That changes no value.
+        """
+        if saved is None and choices.weight_bits is None:
+            choices = replace(choices, weight_bits=GENERAL_WEIGHT_BITS)
+        element = element_from(saved, inputs, choices)
         lanes = choices.lanes or (0 if element.geometry.delay else self.lanes)
         geometry = replace(element.geometry, lanes=lanes, answers_by_sign=False)
         return replace(element, geometry=geometry)
-
-    def element(self, saved: Path | str | None, inputs: int | None, choices: Choices) -> Element:
-        """What a bitstream is built for: a saved element, or a general one of `inputs`."""
-        if saved is None and choices.weight_bits is None:
-            choices = replace(choices, weight_bits=GENERAL_WEIGHT_BITS)
-        return self.shaped(element_from(saved, inputs, choices), choices)
 
 
 def _ulx3s(name: str, size: int, logic_cells: int, block_rams: int, multipliers: int) -> Board:

@@ -11,6 +11,7 @@ from adaline_hdl.export.names import checked_name
 from adaline_model.errors import InputError, ToolError
 from adaline_sim.benches.job import CUT_SHORT, BenchJob, Outcome, Rtl
 from adaline_sim.benches.launch import BUILD_LOG, SIMULATION_LOG, WAVEFORM
+from adaline_sim.engines.verilator import verilator_root
 
 SIMULATORS = ("icarus", "verilator")
 
@@ -84,9 +85,8 @@ def launch(job: BenchJob, folder: Path) -> str:
 
 def verilator_environment() -> dict[str, str]:
     """conda-forge's Verilator calls a compiler beside itself, even if that is not on PATH."""
-    root = tools.run_tool(["verilator", "--getenv", "VERILATOR_ROOT"], cwd=Path()).stdout.strip()
     return {
-        "PATH": os.pathsep.join([tools.search_path(), str(Path(root).parent.parent / "bin")]),
+        "PATH": os.pathsep.join([tools.search_path(), str(verilator_root().parent.parent / "bin")]),
         # Its makefile refuses a folder with a space in its path, though it needs no such path.
         "MAKEFLAGS": "CURDIR=.",
     }

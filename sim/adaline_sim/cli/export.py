@@ -48,7 +48,8 @@ build_options = options.together(
         flag_value="",
         metavar="[DATA]",
         callback=lambda context, option, given: given is not None and (given or True),
-        help="Add the encoder, to take a row's own columns. DATA sets the scales and feeds the bench.",
+        help="Add the encoder, to take a row's own columns. "
+        "DATA sets the scales and feeds the bench.",
     ),
 )
 
