@@ -15,7 +15,7 @@ from tests.support import CASES, adaline, adaline_json
 
 def modelled(hardware, capacity):
     bus = ModelPeripheral(hardware.geometry, hardware.settings, capacity=capacity)
-    bus.repeats, bus.engine = 0, SimpleNamespace(name="model", advice=None)
+    bus.repeats, bus.engine = 0, SimpleNamespace(name="model", simulator=None, advice=None)
     return nullcontext(bus)
 
 
