@@ -30,11 +30,14 @@ def size_madaline(
     dead_zone = choices.dead_zone
     if dead_zone is None:
         dead_zone = min(4 * count, isqrt(reach**2 * count) // 14)
-    rule = _rule(count, dead_zone, choices.target or max(min(16 * hidden, reach * hidden // 32), 1))
+    # With few classes the same weights take every step, and on noisy rows need a wider margin.
+    classes = len(data.encoding.class_names)
+    lead = 16 if rows <= _FEW_ROWS else max(16, 128 // classes)
+    rule = _rule(count, dead_zone, choices.target or max(min(32 * lead, reach) * hidden // 32, 1))
     # The first sums spread over half the window. With few inputs they must reach past it, or all
     # elements would move alike.
     spread = rule.window * (count + 3) // (2 * count)
-    sizes = isqrt(spread**2 // count), 2 * rule.margin // hidden
+    sizes = isqrt(spread**2 // count), min(2 * rule.margin // hidden, 32)
     hidden_size, output_size = (max(min(size, reach // 4), 1) for size in sizes)
     madaline = Madaline(
         geometry=Geometry(
@@ -44,7 +47,7 @@ def size_madaline(
             stages=choices.stages or 0,
         ),
         hidden=hidden,
-        classes=len(data.encoding.class_names),
+        classes=classes,
         rule=rule,
         start=Start(seed=seed, hidden_size=hidden_size, output_size=output_size),
         weights=(),
