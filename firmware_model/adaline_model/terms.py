@@ -34,9 +34,6 @@ class TermKind:
         """One item for each term, in the order of the weights, from one for each input."""
         return list(inputs)
 
-    def names(self, inputs: Sequence[str]) -> list[str]:
-        return self.combined(inputs, lambda first, second: f"{first}·{second}")
-
 
 class Products(TermKind):
     """The quadratic summer's: x₁…xₙ, then x₁x₂, x₁x₃, …, x₂x₃, …, xₙ₋₁xₙ."""

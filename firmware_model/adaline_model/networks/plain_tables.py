@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from adaline_model.errors import InputError, located
+from adaline_model.patterns import PatternSet
 from adaline_model.tables import assembly, cells, labels, screening, sources
 from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding, LabelCode
 from adaline_model.tables.loading import Dataset, Source, read_table
@@ -32,6 +33,9 @@ def _read(
 ) -> Dataset:
     with located(sources.name_of(source)):
         table = read_table(source, selection)
+        if isinstance(source, Dataset | PatternSet):
+            # It has no outputs to choose among, so --label still names a column.
+            table = replace(table, logic=False)
         places, label = _places(table, inputs, selection)
         width = len(table.columns)
         absent = LabelCode(name="label", place=width, classes=("0", "1"))

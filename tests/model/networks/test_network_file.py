@@ -8,8 +8,10 @@ from adaline_model.errors import InputError
 from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.networks.layered import Network, Unit
 from adaline_model.networks.network_file import load_network, parse_network, save_network
+from adaline_model.networks.plain_tables import read_signals
 from adaline_model.patterns import PatternSet
 from adaline_model.saved import ELEMENT, NETWORK, format_of
+from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.choice import load_circuit
 from tests.support import ROOT
 
@@ -146,3 +148,10 @@ def test_a_saved_thing_hides_a_built_in_name_and_a_mere_folder_does_not(tmp_path
         format_of("xor")
     with pytest.raises(InputError, match="built-in networks are or, and, xor"):
         load_network("nor")
+
+
+def test_patterns_in_memory_do_not_pass_over_another_label():
+    xor = PatternSet.of_function(2, 0b0110)
+    assert read_signals(2, xor, Selection()).labels.tolist() == xor.labels.tolist()
+    with pytest.raises(InputError, match="not its label"):
+        read_signals(2, xor, Selection(label="x1"))
