@@ -1,3 +1,5 @@
+# amaranth: UnusedElaboratable=no
+# A design may be refused after its core is made, and users need no warning about that.
 """The memory-mapped peripheral, on streams. Bus ports and the serial bridge go around it."""
 
 from collections.abc import Iterable, Mapping
