@@ -12,7 +12,7 @@ from adaline_model.prediction import instability, is_stable
 from adaline_model.separability.margins import bits_for
 from adaline_model.tables.loading import Dataset
 
-# The time to compile a bank grows with its lanes times its classes, so few need many.
+# One datapath serves all the classes.
 USUAL_LANES, _WIDE_LANES, _WIDE_TERMS = 8, 16, 256
 # A small set gets epochs for about this many terms, with a pattern's fixed cost counted in.
 _TERMS, _PATTERN_COST = 5 * 10**7, 16

@@ -17,6 +17,9 @@ from adaline_model.parameters import Geometry
 
 Rows = Sequence[Sequence[int]]
 
+# Past this a UP5K needs its single-port RAM, which can have no initial contents.
+_LARGE_BITS = 2**16
+
 
 def padded(geometry: Geometry, rows: Rows) -> list[int]:
     """The rows end to end, each filled with zeros to a whole number of folds."""
@@ -89,7 +92,8 @@ class WeightRam(wiring.Component):
             written.append(register)
 
         # Where the first word is the one read back, nothing rests on what the RAM held at first.
-        attrs = {"no_init": 1} if any(self._initial[: geometry.lanes]) else {}
+        is_large = layout.size * self._depth > _LARGE_BITS
+        attrs = {"no_init": 1} if is_large and any(self._initial[: geometry.lanes]) else {}
         m.submodules.ram = ram = Memory(shape=layout.size, depth=self._depth, init=[], attrs=attrs)
         read, write = ram.read_port(), ram.write_port()
         storing = delayed(m, changing, 2, "storing", reset=True)

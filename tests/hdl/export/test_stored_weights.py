@@ -19,7 +19,7 @@ from adaline_model.parameters import Geometry, Settings
 from adaline_model.peripheral import registers as reg
 from tests.hdl.export.vectors import bench
 from tests.hdl.export.verilog_tools import icarus, lint, with_no_initial
-from tests.sim.networks.test_madaline import small
+from tests.sim.networks.samples import small_madaline
 
 long = pytest.mark.long
 SETTINGS = Settings(rule="increment", dead_zone=0, target=1, shift=0)
@@ -48,7 +48,7 @@ def bank(**shape):
 
 def madaline(inputs, lanes, *, drawn):
     """Weights that a generator makes, or else a ROM holds."""
-    network = small(inputs, 3, 2, lanes=lanes)
+    network = small_madaline(inputs, 3, 2, lanes=lanes)
     rows = [row if drawn else numbers(len(row), 4) for row in network.weights]
     reads = [{"element": e, "index": i} for e, row in enumerate(rows) for i in range(len(row))]
     replies = [{"value": weight} for row in rows for weight in row]

@@ -31,7 +31,7 @@ from tests.model.peripheral.exercises import (
     snapshot,
 )
 from tests.sim.benches.banks import bank_of
-from tests.sim.networks.test_madaline import small
+from tests.sim.networks.samples import small_madaline
 
 XOR = PatternSet.of_function(2, 0b0110)
 TINY = Geometry(inputs=2, weight_bits=5)
@@ -103,7 +103,7 @@ def test_a_bank_answers_random_traffic_as_its_model_does(classes, shape, count):
     ("shape", "count"), [((3, 2, 3), 300), pytest.param((5, 9, 2), 20_000, marks=pytest.mark.long)]
 )
 def test_so_does_a_madaline(shape, count):
-    madaline = small(*shape, lanes=2)
+    madaline = small_madaline(*shape, lanes=2)
     with simulated_bus(MadalineCircuit(madaline).peripheral(5), cycles=40 * count) as bus:
         seen = compare_traffic(bus, ModelMadalinePeripheral(madaline, capacity=5), count, count)
     assert seen[Refusal.ILLEGAL] and seen[Refusal.UNMAPPED]

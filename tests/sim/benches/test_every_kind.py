@@ -14,8 +14,7 @@ from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.circuits.madaline import MadalineCircuit
 from adaline_sim.commands.verify import verify
 from tests.sim.benches.banks import bank_of
-from tests.sim.networks.test_entries import table_of
-from tests.sim.networks.test_madaline import small
+from tests.sim.networks.samples import small_madaline, table_of
 from tests.support import CASES, adaline, adaline_json
 
 long = pytest.mark.long
@@ -25,7 +24,7 @@ KINDS = {
     "constant": lambda: ElementCircuit(TRAINED).constant(),
     "bank": lambda: BankCircuit(bank_of(3, lanes=2)),
     "table": lambda: table_of(3, lanes=2),
-    "madaline": lambda: MadalineCircuit(small(3, 3, lanes=2)),
+    "madaline": lambda: MadalineCircuit(small_madaline(3, 3, lanes=2)),
     "constant bank": lambda: BankCircuit(bank_of(3)).constant(),
     "network": lambda: load_circuit("two-triangles"),
     "classifier": lambda: load_circuit(CASES / "version-1" / "gaussian.json"),
@@ -35,7 +34,7 @@ MORE = {
     "serial bank": lambda: BankCircuit(bank_of(5, inputs=7, lanes=1, stages=1)),
     "quadratic bank": lambda: BankCircuit(bank_of(2, lanes=2, quadratic=True)),
     "pipelined table": lambda: table_of(4, "lms", stages=3),
-    "constant madaline": lambda: MadalineCircuit(small(lanes=2)).constant(),
+    "constant madaline": lambda: MadalineCircuit(small_madaline(lanes=2)).constant(),
     "saved network": lambda: load_circuit(CASES / "version-1" / "network.json"),
 }
 

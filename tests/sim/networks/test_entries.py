@@ -5,19 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from adaline_model import EntryTable, Geometry, Settings
 from adaline_sim import Access, Pattern, Traffic, load_circuit, open_bench
-from adaline_sim.circuits.table import TableCircuit
 from tests.hdl.export.verilog_tools import icarus, lint
+from tests.sim.networks.samples import table_of
 from tests.support import CASES, adaline, adaline_json
-
-
-def table_of(entries, rule="gated", inputs=5, **geometry):
-    shape = Geometry(inputs=inputs, weight_bits=4, **geometry)
-    weights = np.random.default_rng(0).integers(-8, 8, (entries, shape.weight_count)).tolist()
-    settings = Settings(rule=rule, dead_zone=2, target=12, shift=2)
-    return TableCircuit(EntryTable(geometry=shape, settings=settings, weights=weights, tag_bits=5))
-
 
 TABLES = {
     "whole": table_of(3, "increment", answers_by_sign=True),

@@ -6,27 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from adaline_model import Geometry, Madaline
 from adaline_model.networks.draws import Draw
-from adaline_model.networks.madaline import MadalineModel, MadalineRule, Start
+from adaline_model.networks.madaline import MadalineModel
 from adaline_sim import Access, Choices, Pattern, Traffic, load_circuit, open_bench, recognise, run
 from adaline_sim.circuits.madaline import MadalineCircuit
 from tests.hdl.export.verilog_tools import icarus, lint
+from tests.sim.networks.samples import small_madaline
 from tests.sim.reports.pages import Page
 from tests.support import CASES, adaline, adaline_json
 
 TRAIN, LATER = CASES / "version-1" / "train.csv", CASES / "version-1" / "later.csv"
-
-
-def small(inputs=5, hidden=5, classes=3, **geometry):
-    return Madaline(
-        geometry=Geometry(inputs=inputs, weight_bits=4, **geometry),
-        hidden=hidden,
-        classes=classes,
-        rule=MadalineRule(dead_zone=2, window=max(8, inputs // 2), margin=3),
-        start=Start(seed=inputs, hidden_size=3, output_size=2),
-        weights=(),
-    )
 
 
 def test_one_update_by_hand():
@@ -34,7 +23,7 @@ def test_one_update_by_hand():
         ((1, 2, 0), (0, -7, -7), (0, 1, -1)),
         ((0, 1, 1, 5), (1, 3, 2, 7), (-8, 0, 0, 0)),
     )
-    model = MadalineModel(replace(small(2, 3), weights=hidden + output))
+    model = MadalineModel(replace(small_madaline(2, 3), weights=hidden + output))
     step = model.follow(np.array([[1, 1]], np.int8), np.array([0]))
     assert step.hidden_sums.tolist() == [[3, -14, 0]]
     assert step.hidden_verdicts.tolist() == [[1, -1, 0]]
@@ -61,10 +50,10 @@ def trained(madaline):
 
 
 SHAPES = {
-    "whole": lambda: small(3, 2, 2),
-    "folded": lambda: small(lanes=2, stages=1),
-    "serial": lambda: trained(small(3, 3, 4, lanes=1)),
-    "wide": lambda: small(70, 3, 2, lanes=33, stages=2),
+    "whole": lambda: small_madaline(3, 2, 2),
+    "folded": lambda: small_madaline(lanes=2, stages=1),
+    "serial": lambda: trained(small_madaline(3, 3, 4, lanes=1)),
+    "wide": lambda: small_madaline(70, 3, 2, lanes=33, stages=2),
 }
 
 
@@ -99,7 +88,7 @@ def test_every_value_and_cycle_holds(shape):
     ],
 )
 def test_a_wrong_level_in_the_gates_is_caught(change, quantity):
-    right = small(4, 4, 2)
+    right = small_madaline(4, 4, 2)
     wrong = MadalineCircuit(replace(right, rule=replace(right.rule, **change)), probes=True)
     x = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), (3, 4))
     with open_bench(wrong, None, "python") as bench:
@@ -162,7 +151,7 @@ def test_the_verilog_is_clean(shape, tmp_path):
 
 
 def test_the_constant_one_gives_the_learners_sums():
-    circuit = MadalineCircuit(trained(small(lanes=2)))
+    circuit = MadalineCircuit(trained(small_madaline(lanes=2)))
     x = np.random.default_rng(2).choice(np.array([-1, 1], np.int8), (8, 5))
     with open_bench(circuit.constant(), None, "python") as bench:
         assert (bench.recognise(x)["sums"] == circuit.model().follow(x, None).sums).all()
@@ -187,7 +176,7 @@ def test_refusals(options, message):
 
 
 def test_a_file_with_a_row_missing_is_refused(tmp_path):
-    body = json.loads((path := small().save(tmp_path)).read_text())
+    body = json.loads((path := small_madaline().save(tmp_path)).read_text())
     path.write_text(json.dumps(body | {"weights": body["weights"][1:]}))
     with pytest.raises(ValueError, match="8 rows of weights are needed"):
         load_circuit(path)

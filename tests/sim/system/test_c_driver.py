@@ -23,7 +23,7 @@ from adaline_sim.circuits.madaline import MadalineCircuit
 from adaline_sim.system.simulated import simulated_bus
 from tests.model.peripheral.exercises import GATED, LMS, separable_set, snapshot
 from tests.sim.benches.banks import bank_of
-from tests.sim.networks.test_madaline import small
+from tests.sim.networks.samples import small_madaline
 
 STRICT = ("-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror")
 Error = IntEnum("Error", "OK BUS IDENTITY ARGUMENT BUSY FULL EMPTY TIMEOUT", start=0)
@@ -177,7 +177,7 @@ def test_it_trains_a_bank_to_the_golden_weights(library):
 
 
 def test_it_trains_both_layers_of_a_madaline(library):
-    circuit, x = MadalineCircuit(small(3, 2, 3)), separable_set(3, 4).x
+    circuit, x = MadalineCircuit(small_madaline(3, 2, 3)), separable_set(3, 4).x
     golden, classes = circuit.model(), np.array([2, 0, 1, 2])
     with simulated_bus(circuit.peripheral(4), "python") as bus:
         driver, steps = CDriver(library, bus), golden.follow(x, classes)
