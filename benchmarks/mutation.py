@@ -16,11 +16,14 @@ from adaline_hdl.export.axi_stream import wrap_core
 from adaline_hdl.export.verilog import to_verilog
 from adaline_hdl.fpga.equivalence import decide, find_abc
 from adaline_hdl.fpga.toolchain import Toolchain
+from adaline_model.combiner.combiner import Combiner, Scale
+from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
 from adaline_model.element import Element
 from adaline_model.parameters import Choices
 from adaline_sim.benches import simulators
 from adaline_sim.benches.job import BenchJob, Options, Outcome, Rtl
 from adaline_sim.benches.scenarios import scenarios
+from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.element import ElementCircuit
 
 GOAL = 0.95
@@ -32,11 +35,27 @@ def trained(weights, **choices):
     return replace(Element.untrained(len(weights) - 1, Choices(**choices)), weights=weights)
 
 
+def small_filter(**shape):
+    widths = {"input_bits": 4, "output_bits": 5, "weight_bits": 8, "coefficient_bits": 6}
+    geometry = CombinerGeometry(
+        inputs=3, tapped=True, point=6, step_bits=6, step_point=2, **widths, **shape
+    )
+    settings = CombinerSettings(rule="nlms", shift=1, floor=4, dead_zone=1, target=5)
+    scales = {"input_scales": (Scale(1),), "output_scale": Scale(1)}
+    return CombinerCircuit(
+        Combiner(geometry=geometry, settings=settings, weights=(40, -7, 0), **scales)
+    )
+
+
 # Small, so that the model checker can decide the survivors. The flag is --setting-ports.
 CORES = {
-    "parallel": (trained((0, 0, 0, 0, 0), weight_bits=6, shift=2), False),
-    "pipelined": (trained((5, -9, 0), weight_bits=5, shift=1, stages=2), True),
-    "folded": (trained((3, -16, 15, 0, 1, -7), weight_bits=5, lanes=2, rule="lms", shift=2), False),
+    "parallel": ElementCircuit(trained((0, 0, 0, 0, 0), weight_bits=6, shift=2), False),
+    "pipelined": ElementCircuit(trained((5, -9, 0), weight_bits=5, shift=1, stages=2), True),
+    "folded": ElementCircuit(
+        trained((3, -16, 15, 0, 1, -7), weight_bits=5, lanes=2, rule="lms", shift=2), False
+    ),
+    "filter": small_filter(lanes=2),
+    "delayed-filter": small_filter(lanes=3, delay=4),
 }
 
 
@@ -147,7 +166,7 @@ def check_equivalence(folder, number):
 
 
 def measure(name, folder, count, seed):
-    circuit = ElementCircuit(*CORES[name])
+    circuit = CORES[name]
     core = wrap_core(circuit.gates())
     (folder / "adaline.v").write_text(to_verilog(core, "adaline"))
     (folder / "miter.v").write_text(miter(core.interface))

@@ -17,6 +17,7 @@ MAP_VERSION = 1
 # A bank has more registers, so a driver that knows only elements must refuse it.
 BANK_MAP_VERSION = 2
 MADALINE_MAP_VERSION = 3
+SAMPLES_MAP_VERSION = 4
 
 
 class Action(IntEnum):
@@ -115,7 +116,7 @@ VERSION = Register(
     0x004,
     "R",
     f"The version of this map: {MAP_VERSION}, or {BANK_MAP_VERSION} for a bank, or "
-    f"{MADALINE_MAP_VERSION} for a MADALINE",
+    f"{MADALINE_MAP_VERSION} for a MADALINE, or {SAMPLES_MAP_VERSION} for samples",
 )
 SIZES = Register(
     "SIZES",
@@ -213,6 +214,15 @@ HIDDEN = Register(
     "R",
     "MADALINE only. Its hidden elements; a class has one weight more than this",
 )
+SAMPLES = Register(
+    "SAMPLES",
+    0x098,
+    "R",
+    "Samples only. PATTERN then takes one in each word, and the desired response in two more; "
+    "`label` 0 trains towards the verdict, and SUM is the output",
+    {"input_bits": BitField(0, 8), "output_bits": BitField(8, 8)},
+)
+ERROR = Register("ERROR", 0x0A0, "R", "Samples only. The latest error", wide=True, signed=True)
 PATTERN = Register(
     "PATTERN",
     0x200,
@@ -228,7 +238,8 @@ OF_A_BANK = (ELEMENTS, ELEMENT, LABEL, WINNER)
 REGISTERS = (
     *(ID, VERSION, SIZES, WIDTHS, WEIGHT_COUNT, CAPACITY, STATUS, COMMAND),
     *(*SETTINGS, EPOCH_LIMIT, WEIGHT_INDEX, WEIGHT),
-    *(SUM, DELTA, VERDICT, STORED, *COUNTERS, UPPER, *INTERRUPTS, *OF_A_BANK, HIDDEN, PATTERN),
+    *(SUM, DELTA, VERDICT, STORED, *COUNTERS, UPPER, *INTERRUPTS, *OF_A_BANK, HIDDEN),
+    *(SAMPLES, ERROR, PATTERN),
 )
 
 _BY_ADDRESS = {
@@ -238,9 +249,10 @@ _BY_ADDRESS = {
 }
 
 
-def mapped(elements: int, hidden: int = 0) -> tuple[Register, ...]:
+def mapped(elements: int, hidden: int = 0, *, samples: bool = False) -> tuple[Register, ...]:
     """The registers of a peripheral with so many elements. A MADALINE's settings are built in."""
     absent = (*OF_A_BANK * (elements == 1), *(SETTINGS if hidden else [HIDDEN]))
+    absent += (RULE, TARGET) if samples else (SAMPLES, ERROR)
     return tuple(register for register in REGISTERS if register not in absent)
 
 
@@ -251,7 +263,7 @@ def locate(address: int) -> tuple[Register, int] | None:
 
 def spans_two_words(register: Register, geometry: Geometry) -> bool:
     """Whether the register's value has more than 32 bits in this core."""
-    if not register.wide:
+    if not register.wide or register is ERROR:
         return False
     bits = {
         DEAD_ZONE.name: geometry.level_bits,

@@ -70,6 +70,7 @@ def _header_lines() -> Iterator[str]:
     yield _define("map_version", str(reg.MAP_VERSION))
     yield _define("bank_map_version", str(reg.BANK_MAP_VERSION))
     yield _define("madaline_map_version", str(reg.MADALINE_MAP_VERSION))
+    yield _define("samples_map_version", str(reg.SAMPLES_MAP_VERSION))
     yield _define("max_shift", str(limits.MAX_SHIFT))
     yield _define("rules", str(len(Rule)))
     yield from (_define(f"rule_{rule}", str(rule.code)) for rule in Rule)

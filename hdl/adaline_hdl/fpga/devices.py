@@ -33,6 +33,8 @@ class Router:
     routed_option: str
     packing: tuple[str, ...]
     bitstream_suffix: str
+    # For a design with many multipliers, whose wires crowd the usual router for an hour.
+    crowded_options: tuple[str, ...] = ()
     untimed: tuple[str, ...] = ()
     mended: Callable[[str], str] = str
 
@@ -65,6 +67,8 @@ class Device:
     family: Family
     options: tuple[str, ...] = ()
     pins: str = ""
+    # nextpnr puts a design between its pins, and multipliers lie only in certain rows.
+    pins_by_multipliers: str = ""
     library: str = field(default="", repr=False)
     logic_cells: float = math.inf
     block_rams: float = math.inf
@@ -115,6 +119,7 @@ ECP5 = Family(
         routed_option="--textcfg",
         packing=("ecppack", "--compress", "routed", "bitstream"),
         bitstream_suffix=".bit",
+        crowded_options=("--router", "router2"),
     ),
 )
 GOWIN = Family(
@@ -182,6 +187,8 @@ DEVICES = {
             title="ECP5 LFE5U-85F",
             family=ECP5,
             options=("--85k", "--package", "CABGA381"),
+            pins_by_multipliers='LOCATE COMP "clock" SITE "G2";\n'
+            'LOCATE COMP "serial_in" SITE "F5";\nLOCATE COMP "serial_out" SITE "H18";\n',
             logic_cells=83640,
             block_rams=208,
             multipliers=156,

@@ -17,6 +17,7 @@ from adaline_model.errors import InputError, ToolError
 
 # Out of every design's reach, so that all are placed for speed alike.
 _ASKED_MHZ = 500
+_CROWDING_MULTIPLIERS = 12
 # nextpnr's router does not give up by itself. This is many times what it needs.
 _SECONDS_FOR_ANY_DESIGN, _SECONDS_FOR_A_CELL = 300, 0.5
 
@@ -112,7 +113,8 @@ def measure(
     versions = tool_versions(device, toolchain)
     netlist = synthesise(design, device, toolchain)
     if router:
-        placements = [place(netlist, router, toolchain, seed, pins=device.pins) for seed in seeds]
+        pins = (device.pins_by_multipliers if netlist.multipliers else "") or device.pins
+        placements = [place(netlist, router, toolchain, seed, pins=pins) for seed in seeds]
     else:
         placements = [_unplaced(netlist, toolchain, timed="sta" in versions)]
     return Measurement(
@@ -194,6 +196,7 @@ def place(
         router.program,
         *netlist.device.options,
         *(router.pin_options if pins else ()),
+        *(router.crowded_options if netlist.multipliers > _CROWDING_MULTIPLIERS else ()),
         *((router.routed_option, "routed") if packed else ()),
         *("--json", "netlist.json", "--report", "report.json", "--log", "nextpnr.log", "--quiet"),
         *("--seed", str(seed), "--freq", f"{mhz:g}", "--timing-allow-fail"),

@@ -206,16 +206,16 @@ class Peripheral(wiring.Component):
         spare = reg.WORD_MASK - sum(part.mask for part in reg.COMMAND.fields.values())
         spare |= reg.COMMAND.fields["label"].mask * (reg.LABEL in state)
         return {
-            **{each: _at_most(written[each], count - 1) for each, count in self._choosers.items()},
+            **{each: at_most(written[each], count - 1) for each, count in self._choosers.items()},
             reg.COMMAND: ((written[reg.COMMAND] & spare) == 0)
             & action.matches(*Action)
             & ((action != Action.STORE) | (stored != self.capacity))
             & ((action != Action.RUN) | (stored != 0)),
             **(self._legal_settings(written, state) if self.settings else {}),
             reg.EPOCH_LIMIT: written[reg.EPOCH_LIMIT].any(),
-            reg.WEIGHT_INDEX: _at_most(written[reg.WEIGHT_INDEX], max(geometry.terms, self.hidden)),
+            reg.WEIGHT_INDEX: at_most(written[reg.WEIGHT_INDEX], max(geometry.terms, self.hidden)),
             reg.WEIGHT: signs.all() | ~signs.any(),
-            **{register: _fits(written[register], 1) for register in reg.INTERRUPTS},
+            **{register: fits(written[register], 1) for register in reg.INTERRUPTS},
         }
 
     def _legal_settings(
@@ -224,10 +224,10 @@ class Peripheral(wiring.Component):
         levels = self.geometry.level_bits
         dead_zone, target = written[reg.DEAD_ZONE], written[reg.TARGET]
         return {
-            reg.RULE: _at_most(written[reg.RULE], len(Rule) - 1),
-            reg.SHIFT: _at_most(written[reg.SHIFT], limits.MAX_SHIFT),
-            reg.DEAD_ZONE: _fits(dead_zone, levels) & (dead_zone[:levels] < state[reg.TARGET]),
-            reg.TARGET: _fits(target, levels) & (target[:levels] > state[reg.DEAD_ZONE]),
+            reg.RULE: at_most(written[reg.RULE], len(Rule) - 1),
+            reg.SHIFT: at_most(written[reg.SHIFT], limits.MAX_SHIFT),
+            reg.DEAD_ZONE: fits(dead_zone, levels) & (dead_zone[:levels] < state[reg.TARGET]),
+            reg.TARGET: fits(target, levels) & (target[:levels] > state[reg.DEAD_ZONE]),
         }
 
     def _readable(self, trainer: Trainer, element: Value | None) -> dict[Register, Value]:
@@ -258,13 +258,13 @@ def _any(values: Iterable[Value]) -> Value:
     return reduce(or_, values)
 
 
-def _fits(value: Value, bits: int) -> Value:
+def fits(value: Value, bits: int) -> Value:
     return ~value[bits:].any() if bits < len(value) else Const(1)
 
 
-def _at_most(value: Value, highest: int) -> Value:
+def at_most(value: Value, highest: int) -> Value:
     bits = highest.bit_length()
-    return _fits(value, bits) & (value[:bits] <= highest if highest + 1 < 1 << bits else 1)
+    return fits(value, bits) & (value[:bits] <= highest if highest + 1 < 1 << bits else 1)
 
 
 def _word_of(m: Module, register: Register, value: Value, upper: Value) -> Value:

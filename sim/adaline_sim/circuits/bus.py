@@ -13,7 +13,7 @@ from adaline_hdl.export.verilog import to_verilog
 from adaline_hdl.system.bus_ports import Axi4LitePeripheral, WishbonePeripheral
 from adaline_model.errors import InputError
 from adaline_model.peripheral import views
-from adaline_model.peripheral.registers import RULE, WORD_BITS, Register
+from adaline_model.peripheral.registers import RULE, SAMPLES, WORD_BITS, Register
 from adaline_sim.circuits.base import Circuit
 
 DEFAULT_CAPACITY = 256
@@ -95,7 +95,7 @@ class BusBundle:
         yield views.refusal_table()
         for heading, text in self.circuit.host_sections().items():
             yield from (f"## {heading}", text)
-        if encoding := self.circuit.encoding:
+        if (encoding := self.circuit.encoding) and SAMPLES not in mapped:
             yield "## Inputs"
             yield " ".join(map(markdown.escaped, encoding.describe()))
             yield markdown.table(

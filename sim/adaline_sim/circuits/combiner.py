@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adaline_hdl.combiner.core import CombinerCore
+from adaline_hdl.combiner.peripheral import SamplePeripheral
 from adaline_model.combiner.combiner import Combiner
 from adaline_model.combiner.golden import CombinerModel, row_terms
 from adaline_model.combiner.parameters import CombinerSettings, Towards
@@ -163,6 +164,12 @@ class CombinerCircuit(Circuit):
 
     def with_setting_ports(self) -> Circuit:
         return replace(self, setting_ports=True)
+
+    def peripheral(self, capacity: int) -> SamplePeripheral:
+        return SamplePeripheral(self.combiner, capacity=capacity)
+
+    def host_sections(self) -> dict[str, str]:
+        return {name: self.sections()[name] for name in ("Operation", "Inputs")}
 
     @property
     def title(self) -> str:

@@ -2,6 +2,7 @@
 
 import ctypes
 from ctypes import POINTER, byref, c_bool, c_int, c_int32, c_int64, c_uint32, c_uint64, c_void_p
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
@@ -9,16 +10,18 @@ import pytest
 
 from adaline_hdl import tools
 from adaline_hdl.system.peripheral import Peripheral
+from adaline_model.combiner.filter_sizing import untrained_filter
 from adaline_model.files import write_files
 from adaline_model.golden import GoldenModel
 from adaline_model.networks.bank import BankModel
-from adaline_model.parameters import Geometry, Settings, weight_range
+from adaline_model.parameters import Choices, Geometry, Settings, weight_range
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral import views
 from adaline_model.peripheral.bus import BusAccess, Refused
 from adaline_model.peripheral.driver import Counters, Driver, pattern_words
 from adaline_model.peripheral.model import ModelPeripheral
 from adaline_sim.circuits.bank import BankCircuit
+from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.madaline import MadalineCircuit
 from adaline_sim.system.simulated import simulated_bus
 from tests.model.peripheral.exercises import GATED, LMS, separable_set, snapshot
@@ -42,7 +45,7 @@ Device = structure(
     quadratic=c_bool,
     answers_by_sign=c_bool,
     elements=c_uint32,
-    hidden=c_uint32,
+    **dict.fromkeys(("hidden", "input_bits", "output_bits"), c_uint32),
 )
 CSettings = structure(rule=c_uint32, shift=c_uint32, dead_zone=c_uint64, target=c_uint64)
 Result = structure(sum=c_int64, delta=c_int64, verdict=c_int32)
@@ -262,3 +265,30 @@ def test_it_reports_a_failing_bus_and_other_hardware(library):
 def test_the_header_suits_c_plus_plus(sources):
     command = ["c++", "-Wall", "-Wextra", "-fsyntax-only", "-x", "c++", "adaline_driver.h"]
     assert tools.run_tool(command, cwd=sources).stdout == ""
+
+
+def test_it_runs_a_filter(library):
+    circuit = CombinerCircuit(untrained_filter(Choices(taps=3, input_bits=12)))
+    model, rng = circuit.model(), np.random.default_rng(0)
+    with simulated_bus(circuit.peripheral(2), "python") as bus:
+        driver, error = CDriver(library, bus), c_int64()
+        assert (driver.device.input_bits, driver.device.weight_count) == (12, 3)
+
+        def take(x, desired, mode, result=None):
+            return driver.filter(byref(c_int32(x)), c_int64(desired), mode, result, byref(error))
+
+        for turn, (x, desired) in enumerate(rng.integers(-2048, 2048, (9, 2)).tolist()):
+            if turn == 4:
+                assert driver.set_step(1, c_uint64(300)) is Error.OK
+                model.settings = replace(model.settings, shift=1, dead_zone=300)
+            mode, got = (1, 0, 2)[turn % 3], Result()
+            assert take(x, desired, mode, byref(got)) is Error.OK
+            wanted = model.follow([[x, desired]], [mode] if mode else None)
+            assert [got.sum, error.value, got.verdict, got.delta] == np.ravel(wanted).tolist()
+        stored = [[900, -700], [-300, 2000]]
+        assert [take(*row, 3) for row in (*stored, (0, 0))] == [Error.OK, Error.OK, Error.FULL]
+        assert (driver.start(3), driver.wait(100, None)) == (Error.OK, Error.OK)
+        model.follow(stored * 3, [1] * 6)
+        assert tuple(driver.get("read_weights", c_int64 * 3)) == model.weights != (0, 0, 0)
+        refused = take(2048, 0, 1), driver.recognise(words(np.ones(1)), None)
+        assert refused == (Error.ARGUMENT, Error.ARGUMENT)

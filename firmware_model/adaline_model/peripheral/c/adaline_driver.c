@@ -51,9 +51,9 @@ static bool fits(uint64_t value, uint32_t bits)
     return bits >= 32u ? !(high >> (bits - 32u)) : !high && !((uint32_t)value >> bits);
 }
 
-static bool weight_fits(const adaline *device, int64_t weight)
+static bool fits_signed(int64_t value, uint32_t bits)
 {
-    return fits(weight < 0 ? ~(uint64_t)weight : (uint64_t)weight, device->weight_bits - 1u);
+    return fits(value < 0 ? ~(uint64_t)value : (uint64_t)value, bits - 1u);
 }
 
 static adaline_error idle(const adaline *device)
@@ -86,6 +86,8 @@ static adaline_error present(const adaline *device, uint32_t action, const uint3
     uint32_t word;
     bool bank = device->elements > 1u;
     if (bank ? (uint32_t)label >= device->elements - device->hidden : label != 1 && label != -1)
+        return ADALINE_ERROR_ARGUMENT;
+    if (device->input_bits)
         return ADALINE_ERROR_ARGUMENT;
     TRY(idle(device));
     for (word = 0; word < ADALINE_WORDS(device->inputs); word++)
@@ -123,12 +125,16 @@ adaline_error adaline_open(adaline *device, adaline_reader *read, adaline_writer
         return ADALINE_ERROR_IDENTITY;
     TRY(get(device, ADALINE_VERSION, &word));
     device->elements = 1;
-    device->hidden = 0;
+    device->hidden = device->input_bits = device->output_bits = 0;
     if (word == ADALINE_MADALINE_MAP_VERSION)
         TRY(get(device, ADALINE_HIDDEN, &device->hidden));
     if (word == ADALINE_BANK_MAP_VERSION || device->hidden)
         TRY(get(device, ADALINE_ELEMENTS, &device->elements));
-    else if (word != ADALINE_MAP_VERSION)
+    else if (word == ADALINE_SAMPLES_MAP_VERSION) {
+        TRY(get(device, ADALINE_SAMPLES, &word));
+        device->input_bits = FIELD(word, SAMPLES_INPUT_BITS);
+        device->output_bits = FIELD(word, SAMPLES_OUTPUT_BITS);
+    } else if (word != ADALINE_MAP_VERSION)
         return ADALINE_ERROR_IDENTITY;
     TRY(get(device, ADALINE_SIZES, &word));
     device->inputs = FIELD(word, SIZES_INPUTS);
@@ -156,7 +162,8 @@ adaline_error adaline_configure(const adaline *device, const adaline_settings *s
 {
     uint32_t bits = device->level_bits;
     if (settings->rule >= ADALINE_RULES || settings->shift > ADALINE_MAX_SHIFT ||
-        settings->dead_zone >= settings->target || !fits(settings->target, bits) || device->hidden)
+        settings->dead_zone >= settings->target || !fits(settings->target, bits) ||
+        device->hidden || device->input_bits)
         return ADALINE_ERROR_ARGUMENT;
     TRY(idle(device));
     TRY(put(device, ADALINE_RULE, settings->rule));
@@ -169,7 +176,7 @@ adaline_error adaline_configure(const adaline *device, const adaline_settings *s
 
 adaline_error adaline_read_settings(const adaline *device, adaline_settings *settings)
 {
-    if (device->hidden)
+    if (device->hidden || device->input_bits)
         return ADALINE_ERROR_ARGUMENT;
     TRY(get(device, ADALINE_RULE, &settings->rule));
     TRY(get(device, ADALINE_SHIFT, &settings->shift));
@@ -197,6 +204,47 @@ adaline_error adaline_latest(const adaline *device, adaline_result *result)
     TRY(get(device, ADALINE_VERDICT, &word));
     result->verdict = word >> 31 ? -1 : (int32_t)word;
     return ADALINE_OK;
+}
+
+adaline_error adaline_filter(const adaline *device, const int32_t *samples, int64_t desired,
+                             adaline_mode mode, adaline_result *result, int64_t *residue)
+{
+    uint32_t word, offset = ADALINE_PATTERN;
+    if (!device->input_bits || mode > ADALINE_KEEP || !fits_signed(desired, device->output_bits))
+        return ADALINE_ERROR_ARGUMENT;
+    for (word = 0; word < device->inputs; word++)
+        if (!fits_signed(samples[word], device->input_bits))
+            return ADALINE_ERROR_ARGUMENT;
+    TRY(idle(device));
+    if (mode == ADALINE_KEEP) {
+        TRY(adaline_stored(device, &word));
+        if (word >= device->capacity)
+            return ADALINE_ERROR_FULL;
+    }
+    for (word = 0; word < device->inputs; word++, offset += 4u)
+        TRY(put(device, offset, (uint32_t)samples[word]));
+    TRY(put(device, offset, (uint32_t)desired));
+    if (device->output_bits > 32u)
+        TRY(put(device, offset + 4u, (uint32_t)((uint64_t)desired >> 32)));
+    word = mode == ADALINE_KEEP     ? ADALINE_ACTION_STORE
+           : mode == ADALINE_FROZEN ? ADALINE_ACTION_RECOGNISE
+                                    : ADALINE_ACTION_TRAIN;
+    word <<= ADALINE_COMMAND_ACTION_POSITION;
+    if (mode != ADALINE_BY_VERDICT)
+        word |= ADALINE_COMMAND_LABEL_MASK;
+    TRY(put(device, ADALINE_COMMAND, word));
+    if (residue)
+        TRY(get_signed(device, ADALINE_ERROR, residue));
+    return result ? adaline_latest(device, result) : ADALINE_OK;
+}
+
+adaline_error adaline_set_step(const adaline *device, uint32_t shift, uint64_t dead_zone)
+{
+    if (!device->input_bits || shift > ADALINE_MAX_SHIFT || !fits(dead_zone, device->level_bits))
+        return ADALINE_ERROR_ARGUMENT;
+    TRY(idle(device));
+    TRY(put(device, ADALINE_SHIFT, shift));
+    return put_wide(device, ADALINE_DEAD_ZONE, dead_zone, device->level_bits);
 }
 
 adaline_error adaline_select(const adaline *device, uint32_t element)
@@ -233,7 +281,7 @@ adaline_error adaline_write_weight(const adaline *device, uint32_t index, int64_
 {
     uint32_t count;
     TRY(count_weights(device, &count));
-    if (index >= count || !weight_fits(device, weight))
+    if (index >= count || !fits_signed(weight, device->weight_bits))
         return ADALINE_ERROR_ARGUMENT;
     TRY(idle(device));
     TRY(put(device, ADALINE_WEIGHT_INDEX, index));
@@ -254,7 +302,7 @@ adaline_error adaline_write_weights(const adaline *device, const int64_t *weight
     uint32_t index, count;
     TRY(count_weights(device, &count));
     for (index = 0; index < count; index++)
-        if (!weight_fits(device, weights[index]))
+        if (!fits_signed(weights[index], device->weight_bits))
             return ADALINE_ERROR_ARGUMENT;
     for (index = 0; index < count; index++)
         TRY(adaline_write_weight(device, index, weights[index]));

@@ -45,7 +45,15 @@ typedef struct {
     bool answers_by_sign; /* adaline_recognise gives the sum's sign, whatever the dead zone */
     uint32_t elements;    /* 1, or one for each class after any that are hidden */
     uint32_t hidden;      /* of a MADALINE, whose classes have `hidden` + 1 weights each */
+    uint32_t input_bits, output_bits; /* of a filter or another combiner of samples; else 0 */
 } adaline;
+
+typedef enum {
+    ADALINE_FROZEN,     /* no weight changes */
+    ADALINE_ADAPT,      /* towards the desired response */
+    ADALINE_BY_VERDICT, /* towards the verdict times the target, as an equaliser does */
+    ADALINE_KEEP        /* only store it, for adaline_start */
+} adaline_mode;
 
 typedef struct {
     uint32_t rule; /* ADALINE_RULE_... */
@@ -87,6 +95,12 @@ adaline_error adaline_train(const adaline *device, const uint32_t *pattern, int 
                             adaline_result *result);
 /* The result of the latest pattern. */
 adaline_error adaline_latest(const adaline *device, adaline_result *result);
+
+/* For samples, in place of the calls above. A filter takes one, and a row `inputs` of them.
+ * The `sum` of `result` is the output. `result` and `residue`, the error, may be null. */
+adaline_error adaline_filter(const adaline *device, const int32_t *samples, int64_t desired,
+                             adaline_mode mode, adaline_result *result, int64_t *residue);
+adaline_error adaline_set_step(const adaline *device, uint32_t shift, uint64_t dead_zone);
 
 /* With several elements. Results and weights are those of the element last selected, at first 0. */
 adaline_error adaline_select(const adaline *device, uint32_t element);
