@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -43,11 +44,14 @@ class Signal:
     fetch: Callable[[int, int], Any]
     rate: int | None = None
     subtype: str | None = None
-    notes: tuple[str, ...] = ()
 
     @property
     def pcm_bits(self) -> int | None:
         return _PCM_BITS.get(self.subtype or "")
+
+    def in_memory(self) -> "Signal":
+        """The same, needing no file, so that it can be sent to another process."""
+        return replace(self, fetch=partial(_part, self.read(0, self.length)))
 
     def read(self, start: int, stop: int) -> Floats:
         """Those samples, with zeros before the first and after the last."""
@@ -60,6 +64,10 @@ class Signal:
                 f"{self.name}: sample {start + at + 1:,} is {values[at]}; mend it, or cut it out"
             )
         return values
+
+
+def _part(values: Floats, start: int, stop: int) -> Floats:
+    return values[start:stop]
 
 
 def open_signal(

@@ -165,6 +165,9 @@ any_rule = click.option(
     type=click.Choice([*(rule.value for rule in Rule), *LMS_VARIANTS]),
     help="The adaptation rule. The last three are forms of lms, for samples.",
 )
+regress = click.option(
+    "--regress", is_flag=True, help="The label is a number, and numbers enter as samples."
+)
 taps = click.option("--taps", type=int, metavar="N", help="The length of an adaptive filter.")
 _sampled = (
     click.option(

@@ -22,9 +22,7 @@ _FOR_RECOGNITION = ("data", "selection", "choices", "engine", "test", "vcd", "re
 
 @click.command("run", cls=GroupedCommand)
 @data_options
-@click.option(
-    "--regress", is_flag=True, help="The label is a number, and numbers enter as samples."
-)
+@options.regress
 @options.table_choices
 @options.epochs
 @options.seconds

@@ -26,19 +26,23 @@ _grid = options.bundle(
     "grid",
     Grid,
     _axis("--weight-bits", "Weight widths, 2 to 48."),
-    _axis("--rule", "Of lms, gated and increment; or all."),
+    _axis("--rule", "Of lms, gated and increment, or all; on samples, also the forms of lms."),
     _axis("--dead-zone", "Dead zones."),
     _axis("--lanes", "Inputs summed in one clock."),
     _axis("--target", "Target levels."),
     _axis("--shift", "Shifts."),
     _axis("--stages", "Extra pipeline registers."),
     _axis("--delay", "Patterns by which updates lag."),
+    _axis("--input-bits", "Widths of samples, 2 to 24."),
+    _axis("--taps", "Lengths of a filter from DATA to --desired."),
     options.quadratic,
 )
 
 
 @click.command("sweep", cls=GroupedCommand)
 @data_options
+@options.regress
+@click.option("--desired", metavar="D", help="Sweep filters: DATA is their input signal.")
 @_grid
 @options.epochs
 @options.engine

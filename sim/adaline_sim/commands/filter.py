@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from adaline_model.combiner.combiner import Combiner
-from adaline_model.combiner.filter_sizing import size_filter
 from adaline_model.combiner.recording import Recording
 from adaline_model.combiner.signals import file_like, open_signal, writing_like
 from adaline_model.errors import InputError
@@ -20,7 +19,7 @@ from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.commands.run_files import RunFiles
 from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.destination import check_destination
-from adaline_sim.runs.filter_plan import FilterPlan, excerpt
+from adaline_sim.runs.filter_plan import plan_filter
 from adaline_sim.runs.result import Disagreement, Run
 from adaline_sim.runs.running import simulate
 
@@ -57,7 +56,7 @@ def run_filter(
                 f"{path} is not from an earlier filter, and would be lost; move it, or choose "
                 "another folder"
             )
-    sizing = size_filter(recording, choices, saved_filter(start_from), progress)
+    plan = plan_filter(recording, choices, saved_filter(start_from), progress)
     clipped = 0
 
     def sink(output: Floats, error: Floats) -> None:
@@ -66,17 +65,8 @@ def run_filter(
             write(values) for write, values in zip(writers, (error, output), strict=False)
         )
 
-    sources = {"input": input, "desired": desired}
-    plan = FilterPlan(
-        circuit=CombinerCircuit(sizing.combiner),
-        dataset=excerpt(recording),
-        trains=True,
-        reasons=sizing.reasons,
-        repeat={"epochs": None, **sources, **reading, **choices.given()},
-        recording=recording,
-        sizing=sizing,
-        sink=sink,
-    )
+    repeat = {"epochs": None, "input": input, "desired": desired, **reading, **choices.given()}
+    plan = replace(plan, sink=sink, repeat=repeat)
     # A disagreement drops the drafts, and is then reported like any other.
     with suppress(Disagreement), ExitStack() as drafts:
         writers = [drafts.enter_context(writing_like(recording.desired, path)) for path in paths]

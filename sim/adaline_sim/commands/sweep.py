@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from adaline_hdl.fpga.devices import PLACED_DEVICES, device_named
 from adaline_hdl.tools import require_extra
@@ -11,8 +12,10 @@ from adaline_model.limits import whole_number
 from adaline_model.parameters import Choices
 from adaline_model.saved import ELEMENT
 from adaline_model.seals import Ledger
-from adaline_model.tables.loading import Source
+from adaline_model.tables.features import Real
+from adaline_model.tables.loading import Dataset, Source
 from adaline_model.tables.selection import Selection
+from adaline_sim.commands.filter import recording_of
 from adaline_sim.commands.run_files import RunFiles
 from adaline_sim.engines.choice import check_engine
 from adaline_sim.progress import Progress, silent
@@ -21,10 +24,11 @@ from adaline_sim.runs.destination import check_destination
 from adaline_sim.runs.element_plan import plan_element
 from adaline_sim.runs.request import Request
 from adaline_sim.sweeps.grid import Grid, Point
-from adaline_sim.sweeps.jobs import Problem
+from adaline_sim.sweeps.jobs import Problem, Study
 from adaline_sim.sweeps.result import Sweep
 from adaline_sim.sweeps.rows import Objectives
 from adaline_sim.sweeps.running import Runner
+from adaline_sim.sweeps.samples import SampleStudy
 from adaline_sim.sweeps.store import check_store
 from adaline_sim.sweeps.words import csv_text
 
@@ -37,6 +41,7 @@ def sweep(
     data: Source,
     selection: Selection = Selection(),
     *,
+    desired: Any = None,
     grid: Grid | None = None,
     epochs: int | None = None,
     engine: str | None = None,
@@ -52,37 +57,32 @@ def sweep(
     report: Path | str | None = None,
     progress: Progress = silent,
 ) -> Sweep:
-    """The arguments are the options of `adaline sweep`. Naming a `device` implies `synth`."""
+    """The arguments are the options of `adaline sweep`. Naming a `device` implies `synth`.
+
+    With a `desired` signal, `data` is the input of a filter.
+    """
     check_engine(engine)
     _check_workers(jobs, scheduler)
     part = device_named(device or DEFAULT_DEVICE, among=PLACED_DEVICES) if synth or device else None
     files = [] if out is None else [Path(out, CSV_NAME), Path(out, PLOT_NAME)]
     for path in files:
-        check_destination(path, data, test)
+        check_destination(path, data, desired, test)
         Ledger(path.parent, "sweep").check(path.name)
     if report is not None:
-        check_destination(Path(report), data, test, out, *files)
+        check_destination(Path(report), data, desired, test, out, *files)
     check_store()
 
     grid = grid or Grid()
     sets = RunFiles(ELEMENT, data, selection, test=test, split=split, seed=seed)
-    dataset, held_out = sets.training_sets()
-    if held_out and held_out.classes is None:
-        raise InputError(f"{held_out.name} has no labels, and a sweep needs them to give a score")
-    usual = (
-        grid.points()[0].choices(grid.quadratic)
-        if grid.is_open
-        else Choices(quadratic=grid.quadratic)
-    )
-    plan = plan_element(dataset, Request(choices=usual, epochs=epochs, progress=progress))
-    if grid.is_open:
-        grid = grid.filled(plan.sizing.weight_bits)
-    problem = Problem(plan=plan, held_out=held_out, epochs=epochs, engine=engine)
+    if desired is not None or grid.wants_samples or selection.regress:
+        problem, grid, points = _of_samples(sets, desired, grid, epochs, engine)
+    else:
+        problem, grid, points = _of_signs(sets, grid, epochs, engine, progress)
 
     with Runner(processes=jobs, scheduler=scheduler, fresh=fresh, progress=progress) as runner:
         # Missing tools are found before any training.
         tools = runner.tool_versions(part) if part else None
-        rows, reused = runner.train(problem, grid.points(plan.terms.inputs))
+        rows, reused = runner.train(problem, points)
         if part and tools:
             rows = runner.measure(rows, part, tools)
 
@@ -104,11 +104,61 @@ def sweep(
         contents = {CSV_NAME: csv_text(result).encode(), PLOT_NAME: sweep_plot(result)}
         Ledger(Path(out), "sweep").write(contents)
     if report is not None:
-        options = {**_options(grid), "epochs": epochs, "engine": engine, "test": test}
+        options = {
+            **_options(grid),
+            "epochs": epochs,
+            "engine": engine,
+            "test": test,
+            "desired": desired,
+        }
         options |= {"split": split, "seed": seed or None, "device": part and part.name}
         files.append(Path(report))
         write_file(files[-1], sweep_page(result, reproduction("sweep", data, selection, options)))
     return replace(result, written=tuple(files))
+
+
+def _of_signs(
+    sets: RunFiles, grid: Grid, epochs: int | None, engine: str | None, progress: Progress
+) -> tuple[Study, Grid, list[Point]]:
+    dataset, held_out = _labelled(sets, False)
+    usual = (
+        grid.points()[0].choices(grid.quadratic)
+        if grid.is_open
+        else Choices(quadratic=grid.quadratic)
+    )
+    plan = plan_element(dataset, Request(choices=usual, epochs=epochs, progress=progress))
+    if grid.is_open:
+        grid = grid.filled(plan.sizing.weight_bits)
+    problem = Problem(plan=plan, held_out=held_out, epochs=epochs, engine=engine)
+    return problem, grid, grid.points(plan.terms.inputs)
+
+
+def _of_samples(
+    sets: RunFiles, desired: Any, grid: Grid, epochs: int | None, engine: str | None
+) -> tuple[Study, Grid, list[Point]]:
+    if (desired is None) == bool(grid.taps):
+        raise InputError("a sweep of filters needs both --desired and --taps")
+    if desired is None:
+        data, held_out = _labelled(sets, "mixed")
+        study = SampleStudy(
+            data=data, held_out=held_out, quadratic=grid.quadratic, epochs=epochs, engine=engine
+        )
+    elif (sets.test, sets.split, epochs) != (None, None, None) or grid.quadratic:
+        raise InputError("a filter takes no --test, --split, --epochs or --quadratic")
+    else:
+        recording = recording_of(sets.data, desired, sets.selection)
+        study = SampleStudy.of_signals(recording, engine)
+    if grid.is_open:
+        sized = study.plan_of(grid.points()[0].choices(grid.quadratic)).circuit.combiner
+        grid = replace(grid.filled(sized.geometry.weight_bits), rule=grid.rule or None)
+    return study, grid, grid.points()
+
+
+def _labelled(sets: RunFiles, real: Real) -> tuple[Dataset, Dataset | None]:
+    dataset, held_out = sets.training_sets(real=real)
+    if held_out and held_out.classes is None and held_out.targets is None:
+        raise InputError(f"{held_out.name} has no labels, and a sweep needs them to give a score")
+    return dataset, held_out
 
 
 def _check_workers(jobs: int | None, scheduler: str | None) -> None:

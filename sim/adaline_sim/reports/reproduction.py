@@ -15,7 +15,7 @@ _SPELLED = {
     "delimiter": {mark: name for name, mark in DELIMITERS.items()},
     "decimal": {mark: name for name, mark in DECIMAL_MARKS.items()},
 }
-_STAND_INS = {"data": "DATA", "test": "HELD_OUT", "from": "SAVED"}
+_STAND_INS = {"data": "DATA", "test": "HELD_OUT", "from": "SAVED", "input": "X", "desired": "D"}
 # These are given once for each value. Other lists have commas.
 _REPEATED = ("rtl", "include")
 

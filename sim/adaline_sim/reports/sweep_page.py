@@ -26,10 +26,13 @@ from adaline_sim.reports.reproduction import Reproduction
 from adaline_sim.sweeps import words
 from adaline_sim.sweeps.result import Sweep
 
-_MARKS: dict[Rule, dict[str, Any]] = {
+_MARKS: dict[str, dict[str, Any]] = {
     Rule.GATED: {"color": BLUE, "marker": "o", "markersize": 8.5},
     Rule.INCREMENT: {"color": GREEN, "marker": "s", "markersize": 4.5},
     Rule.LMS: {"color": ORANGE, "marker": "^", "markersize": 5},
+    "nlms": {"color": BLUE, "marker": "D", "markersize": 5},
+    "sign-error": {"color": GREY, "marker": "v", "markersize": 5},
+    "sign-data": {"color": INK, "marker": "x", "markersize": 5},
 }
 _RING: dict[str, Any] = {"color": INK, "marker": "o", "markersize": 14, "markerfacecolor": "none"}
 _BASELINE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
@@ -44,7 +47,7 @@ def sweep_plot(sweep: Sweep) -> bytes:
         figure = Figure(figsize=(9, 3.9))
         for axes, view in zip(figure.subplots(1, 2), _views(sweep), strict=True):
             _panel(axes, sweep, *view)
-        name = visible(sweep.problem.plan.dataset.name)
+        name = visible(sweep.problem.dataset.name)
         name = name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}"
         device = f", on the {sweep.device.title}" if sweep.device else ""
         figure.suptitle(f"{name}{device}", x=0.01, ha="left", fontweight="bold")
@@ -101,7 +104,8 @@ def _panel(axes: Axes, sweep: Sweep, across: str, up: str) -> None:
     if up == sweep.objectives.accuracy:
         if _shows_baseline(sweep):
             axes.axhline(sweep.objectives.baseline, **_BASELINE)
-        _accuracy_axis(axes)
+        if up.endswith("accuracy"):
+            _accuracy_axis(axes)
     else:
         _cost_axis(axes.yaxis, axes.set_yscale, [record[up] for record in records])
     if len(best) <= _MOST_NUMBERED:
@@ -165,5 +169,6 @@ def _legend(sweep: Sweep) -> list[Line2D]:
     marks["best trade-offs"] = _RING
     handles = [Line2D([], [], linestyle="", label=name, **mark) for name, mark in marks.items()]
     if _shows_baseline(sweep):
-        handles.append(Line2D([], [], label="commoner class", **_BASELINE))
+        name = "commoner class" if sweep.objectives.baseline else "no gain"
+        handles.append(Line2D([], [], label=name, **_BASELINE))
     return handles

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from adaline_model.combiner.filter_sizing import FilterSizing
+from adaline_model.combiner.combiner import Combiner
+from adaline_model.combiner.filter_sizing import FilterSizing, size_filter
 from adaline_model.combiner.parameters import SampleRule
 from adaline_model.combiner.recording import Recording, Stretch
-from adaline_model.parameters import weight_range
+from adaline_model.parameters import Choices, weight_range
 from adaline_model.patterns import Floats
 from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding, LabelCode
 from adaline_model.tables.loading import Dataset
@@ -18,7 +19,7 @@ from adaline_model.wording import counted, listed
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.combiner_sheet import learning_rate
 from adaline_sim.learner import Learner, ModelBench
-from adaline_sim.progress import Progress
+from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.combiner_plan import UNSTABLE
 from adaline_sim.runs.recognition import Recognition
 from adaline_sim.runs.result import Comparison, Judgement, Plan, Plot, Run
@@ -111,7 +112,7 @@ class FilterPlan(Plan):
     circuit: CombinerCircuit
     recording: Recording
     sizing: FilterSizing
-    sink: Callable[[Floats, Floats], None]
+    sink: Callable[[Floats, Floats], None] | None = None
 
     @property
     def least_cycles(self) -> int:
@@ -136,7 +137,8 @@ class FilterPlan(Plan):
             limits = weight_range(combiner.geometry.output_bits)
             meter.clamped += int(np.isin(results["output"], limits).sum())
             updates += int(np.count_nonzero(results["delta"]))
-            self.sink(output, error)
+            if self.sink:
+                self.sink(output, error)
             if learner.scoreboard.mismatches:
                 break
         stopped = Stop.MISMATCH if learner.scoreboard.mismatches else Stop.END_OF_SIGNAL
@@ -274,6 +276,23 @@ class FilterPlan(Plan):
         yield Plot(
             "Taps", "The newest sample's is 0.", ("tap", "weight"), np.arange(len(taps)), lines
         )
+
+
+def plan_filter(
+    recording: Recording,
+    choices: Choices,
+    saved: Combiner | None = None,
+    progress: Progress = silent,
+) -> FilterPlan:
+    sizing = size_filter(recording, choices, saved, progress)
+    return FilterPlan(
+        circuit=CombinerCircuit(sizing.combiner),
+        dataset=excerpt(recording),
+        trains=True,
+        reasons=sizing.reasons,
+        recording=recording,
+        sizing=sizing,
+    )
 
 
 def excerpt(recording: Recording) -> Dataset:

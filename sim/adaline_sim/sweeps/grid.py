@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from adaline_model.errors import InputError
-from adaline_model.parameters import Choices, Rule
+from adaline_model.parameters import LMS_VARIANTS, Choices, Rule
 
 MAX_POINTS = 10_000
 
@@ -32,6 +32,8 @@ class Point(NamedTuple):
     lanes: int | None
     stages: int | None
     delay: int | None = None
+    taps: int | None = None
+    input_bits: int | None = None
 
     def choices(self, quadratic: bool) -> Choices:
         """Raises `InputError` if the values do not go together."""
@@ -50,6 +52,8 @@ class Grid:
     lanes: Values = None
     stages: Values = None
     delay: Values = None
+    taps: Values = None
+    input_bits: Values = None
     quadratic: bool = False
 
     def __post_init__(self) -> None:
@@ -74,6 +78,11 @@ class Grid:
         narrower = [bits for bits in _USUAL_WIDTHS if bits < width][-_NARROWER_WIDTHS:]
         return replace(self, weight_bits=[*narrower, width], rule=self.rule or list(Rule))
 
+    @property
+    def wants_samples(self) -> bool:
+        variants = {*LMS_VARIANTS} & {*self._axes[0]}
+        return bool(self.taps or self.input_bits or variants)
+
     def points(self, terms: int = 2**31) -> list[Point]:
         """Every combination. More lanes than `terms` are the same as that many."""
         every = itertools.starmap(Point, itertools.product(*self._axes))
@@ -91,7 +100,7 @@ def _axis(name: str, given: Values) -> tuple[Any, ...]:
     checked = []
     for value in values:
         choice: dict[str, Any] = {name: value}
-        checked.append(getattr(Choices(**choice), name))
+        checked.append(Choices(**choice).given().get(name))
         if len(checked) > MAX_POINTS:
             raise InputError(
                 f"{option} has more values than the limit of {MAX_POINTS:,} points; "

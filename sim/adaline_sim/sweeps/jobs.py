@@ -1,5 +1,6 @@
 """What workers run. A job is given all that it needs, and reads none of the user's files."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,13 +13,15 @@ from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_hdl.tools import digest
 from adaline_model.element import Element
 from adaline_model.errors import InputError, ToolError
-from adaline_model.parameters import Geometry, Rule, Settings
+from adaline_model.parameters import Rule
 from adaline_model.prediction import Kind
 from adaline_model.sizing import size
+from adaline_model.wording import counted
 from adaline_model.tables.loading import Dataset
 from adaline_sim.bench import open_bench
-from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.circuits.base import Circuit
 from adaline_sim.runs.element_plan import ElementPlan
+from adaline_sim.runs.result import Run, data_words
 from adaline_sim.runs.running import carry_out, expected_cycles
 from adaline_sim.sweeps.grid import Point
 from adaline_sim.sweeps.outcomes import Failed, Impossible, Measured, Trained
@@ -32,13 +35,46 @@ _UNPROVED_EPOCHS = 250
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Problem:
-    """What the points share. `plan` is that of any one run, and brings the data and its verdict."""
+class Study(ABC):
+    """What the points share."""
+
+    held_out: Dataset | None = None
+    epochs: int | None = None
+    engine: str | None
+
+    @property
+    @abstractmethod
+    def dataset(self) -> Dataset: ...
+
+    @property
+    @abstractmethod
+    def digest(self) -> str: ...
+
+    @abstractmethod
+    def train(self, point: Point) -> Trained | Impossible: ...
+
+    @abstractmethod
+    def facts(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def words(self) -> list[str]:
+        """About the data."""
+
+    @property
+    @abstractmethod
+    def limit_words(self) -> str:
+        """For how long each point trains."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Problem(Study):
+    """Of an element. `plan` is that of any one run, and brings the data and its verdict."""
 
     plan: ElementPlan
-    held_out: Dataset | None
-    epochs: int | None
-    engine: str | None
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.plan.dataset
 
     @property
     def most_epochs(self) -> int:
@@ -67,6 +103,43 @@ class Problem:
             epochs = min(epochs, _UNPROVED_EPOCHS)
         return plan.with_element(element, sizing, epochs)
 
+    def train(self, point: Point) -> Trained | Impossible:
+        try:
+            plan = self.plan_for(point)
+        except InputError as error:
+            return Impossible(str(error))
+        cycles = 0 if self.engine else expected_cycles(plan)
+        with open_bench(plan.circuit.for_training(), None, self.engine, cycles=cycles) as bench:
+            run = carry_out(plan, bench, self.held_out)
+        return Trained(
+            geometry=plan.element.geometry,
+            settings=plan.element.settings,
+            prediction=plan.sizing.prediction.kind,
+            cause=plan.sizing.prediction.cause,
+            score=run.score,
+            **figures_of(run),
+        )
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "inputs": self.dataset.patterns.inputs,
+            "patterns": len(self.plan.terms),
+            "quadratic": self.plan.element.geometry.quadratic,
+            "separable": self.plan.verdict.separable,
+            "most_epochs": self.most_epochs,
+        }
+
+    def words(self) -> list[str]:
+        kind, separable = self.plan.element.geometry.term_kind, self.plan.verdict.separable
+        return [
+            *data_words(self.dataset),
+            f"The set is {'not ' * (not separable)}{kind.separable}.",
+        ]
+
+    @property
+    def limit_words(self) -> str:
+        return f"for at most {counted(self.most_epochs, 'epoch')}"
+
 
 def perform(code: str, function: Callable[[Any], Any], job: object) -> Any:
     """Run a job on a worker, whose `code` must be the client's."""
@@ -80,32 +153,23 @@ def perform(code: str, function: Callable[[Any], Any], job: object) -> Any:
         return Failed("the worker ran out of memory; lower --jobs")
 
 
-def train_point(problem: Problem, point: Point) -> Trained | Impossible:
-    try:
-        plan = problem.plan_for(point)
-    except InputError as error:
-        return Impossible(str(error))
-    geometry, settings, engine = plan.element.geometry, plan.element.settings, problem.engine
-    blank = plan.circuit.for_training()
-    cycles = 0 if engine else expected_cycles(plan)
-    with open_bench(blank, None, engine, cycles=cycles) as bench:
-        run = carry_out(plan, bench, problem.held_out)
-    return Trained(
-        geometry=geometry,
-        settings=settings,
-        prediction=plan.sizing.prediction.kind,
-        cause=plan.sizing.prediction.cause,
-        engine=run.engine,
-        epochs=run.history.epochs,
-        updates=run.history.updates,
-        cycles=run.cycles,
-        stopped=run.history.stopped,
-        score=run.score,
-        held_out=run.held_out.score if run.held_out else None,
-        comparisons=run.scoreboard.comparisons,
-        mismatches=run.scoreboard.mismatches,
-        disagreements=(*map(str, run.scoreboard.earliest[:1]), *run.judgement.contradictions),
-    )
+def train_point(study: Study, point: Point) -> Trained | Impossible:
+    return study.train(point)
+
+
+def figures_of(run: Run) -> dict[str, Any]:
+    """The fields of `Trained` that every kind of run gives alike."""
+    return {
+        "engine": run.engine,
+        "epochs": run.history.epochs,
+        "updates": run.history.updates,
+        "cycles": run.cycles,
+        "stopped": run.history.stopped,
+        "held_out": run.held_out.score if run.held_out else None,
+        "comparisons": run.scoreboard.comparisons,
+        "mismatches": run.scoreboard.mismatches,
+        "disagreements": (*map(str, run.scoreboard.earliest[:1]), *run.judgement.contradictions),
+    }
 
 
 def tool_versions(device: Device) -> dict[str, str]:
@@ -113,14 +177,11 @@ def tool_versions(device: Device) -> dict[str, str]:
 
 
 def measure_core(
-    device: Device, versions: dict[str, str], core: tuple[Geometry, Settings]
+    device: Device, versions: dict[str, str], circuit: Circuit
 ) -> Measured | Impossible:
-    """A core with its settings built in, from tools of these `versions`."""
-    geometry, settings = core
+    """From tools of these `versions`."""
     if (found := tool_versions(device)) != versions:
         raise ToolError(f"one worker has {versions} and another {found}; install the same")
-    weights = geometry.checked_weights(None)
-    circuit = ElementCircuit(Element(geometry=geometry, settings=settings, weights=weights))
     try:
         flow.check_cells(circuit.least_cells, device)
         placed = flow.measure(Design.of(circuit.gates()), device).median

@@ -1,9 +1,16 @@
 """What a job gives back."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from adaline_model.combiner.combiner import Combiner, Scale
+from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
+from adaline_model.element import Element
 from adaline_model.golden import Score
 from adaline_model.parameters import Geometry, Settings
+from adaline_sim.circuits.base import Circuit
+from adaline_sim.circuits.combiner import CombinerCircuit
+from adaline_sim.circuits.element import ElementCircuit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +31,35 @@ class Trained:
     comparisons: int
     mismatches: int
     disagreements: tuple[str, ...]
+
+    @property
+    def circuit(self) -> Circuit:
+        """With its settings built in, and zero weights."""
+        weights = self.geometry.checked_weights(None)
+        return ElementCircuit(
+            Element(geometry=self.geometry, settings=self.settings, weights=weights)
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sampled(Trained):
+    """The same for a combiner. Where there are no classes, it is judged by `reduction_db`."""
+
+    geometry: CombinerGeometry  # type: ignore[assignment]
+    settings: CombinerSettings  # type: ignore[assignment]
+    reduction_db: float | None
+    test_reduction_db: float | None
+
+    @property
+    def circuit(self) -> Circuit:
+        weights, scales = (
+            self.geometry.checked_weights(None),
+            (Scale(1),) * self.geometry.beat_inputs,
+        )
+        scaling: dict[str, Any] = {"input_scales": scales, "output_scale": Scale(1)}
+        return CombinerCircuit(
+            Combiner(geometry=self.geometry, settings=self.settings, weights=weights, **scaling)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

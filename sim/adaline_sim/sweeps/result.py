@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from adaline_hdl.fpga.devices import Device
-from adaline_sim.sweeps.jobs import Problem
+from adaline_sim.sweeps.jobs import Study
 from adaline_sim.sweeps.rows import Objectives, Row
 
 
@@ -16,7 +16,7 @@ class Sweep:
     `device` and `tools` are those of synthesis, and `written` has the files that were made.
     """
 
-    problem: Problem
+    problem: Study
     rows: tuple[Row, ...]
     objectives: Objectives
     reused: int
@@ -36,13 +36,8 @@ class Sweep:
         return not self.having("disagrees")
 
     def summary(self) -> dict[str, Any]:
-        plan = self.problem.plan
         return {
-            "inputs": plan.dataset.patterns.inputs,
-            "patterns": len(plan.terms),
-            "quadratic": plan.element.geometry.quadratic,
-            "separable": plan.verdict.separable,
-            "most_epochs": self.problem.most_epochs,
+            **self.problem.facts(),
             "device": self.device and self.device.name,
             "tools": self.tools,
             "points": [row.record() for row in self.rows],
@@ -53,6 +48,6 @@ class Sweep:
             "failed": len(self.having("failed")),
             "mismatches": sum(row.trained.mismatches for row in self.rows if row.trained),
             "agrees": self.agrees,
-            "notes": plan.dataset.notes,
+            "notes": self.problem.dataset.notes,
             "written": list(map(str, self.written)),
         }

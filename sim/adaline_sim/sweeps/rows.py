@@ -1,18 +1,17 @@
 """A point with its results, and the choice of the best among many."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from adaline_model.golden import Score
 from adaline_model.prediction import Cause
-from adaline_model.timing import Timing
 from adaline_sim.runs.training import Stop
 from adaline_sim.sweeps.grid import Point
-from adaline_sim.sweeps.jobs import Problem
-from adaline_sim.sweeps.outcomes import Failed, Impossible, Measured, Trained
+from adaline_sim.sweeps.jobs import Study
+from adaline_sim.sweeps.outcomes import Failed, Impossible, Measured, Sampled, Trained
 
 _RUN_FIELDS = (
     *("prediction", "stopped", "epochs", "updates", "cycles", "engine"),
@@ -63,6 +62,8 @@ class Row:
             return "; ".join(run.disagreements)
         if isinstance(self.synthesis, Impossible | Failed):
             return self.synthesis.reason
+        if isinstance(run, Sampled) and run.reduction_db is not None:
+            return _CAUSES.get(run.cause, "")
         if run.score.learned:
             return "learned"
         at_rest = "came to rest" if run.updates else "every step rounds to zero"
@@ -72,18 +73,20 @@ class Row:
         """The same keys for every row, with None for a figure that it lacks."""
         run, measured = self.trained, self.measured
         parameters = self.point._asdict()
+        timing, score = None, None
         if run:
-            chosen = asdict(run.settings) | asdict(run.geometry)
-            parameters = {name: chosen[name] for name in parameters}
-        timing = Timing(run.geometry) if run else None
+            facts, timing = run.circuit.facts(), run.circuit.pace
+            parameters = {name: (facts | facts["parameters"]).get(name) for name in parameters}
+            score = run.score if any(astuple(run.score)) else None
         return {
             "point": self.number,
             **parameters,
             "status": self.status,
             "best": self.best,
-            **_counts("", run.score if run else None),
+            **_counts("", score),
             **_counts("test_", run.held_out if run else None),
-            "learned": run and run.score.learned,
+            "learned": score and score.learned,
+            **{name: getattr(run, name, None) for name in ("reduction_db", "test_reduction_db")},
             **{name: run and getattr(run, name) for name in _RUN_FIELDS},
             "agrees": run and not run.disagreements,
             "cycles_per_update": timing and timing.cycles_per_update,
@@ -109,7 +112,7 @@ def _counts(prefix: str, score: Score | None) -> dict[str, float | None]:
 class Objectives:
     """Keys of a row's record: more `accuracy` is better, and less of each of the `costs`.
 
-    `baseline` is the accuracy of always answering the commoner class.
+    `baseline` is the accuracy of always answering the commoner class, or a reduction of 0 dB.
     """
 
     accuracy: str
@@ -117,15 +120,17 @@ class Objectives:
     baseline: float
 
     @classmethod
-    def of(cls, problem: Problem, *, synthesised: bool) -> "Objectives":
-        labels = (problem.held_out or problem.plan.dataset).patterns.labels
-        positive = int((labels > 0).sum())
+    def of(cls, problem: Study, *, synthesised: bool) -> "Objectives":
+        data, figure, baseline = problem.held_out or problem.dataset, "reduction_db", 0.0
+        if data.targets is None:
+            positive = int((data.labels > 0).sum())
+            figure, baseline = "accuracy", max(positive, len(data.rows) - positive) / len(data.rows)
         return cls(
-            accuracy="test_accuracy" if problem.held_out else "accuracy",
+            accuracy="test_" * bool(problem.held_out) + figure,
             costs=("logic_cells", "block_rams", "microseconds")
             if synthesised
             else ("weight_bits", "lanes", "cycles"),
-            baseline=max(positive, len(labels) - positive) / len(labels),
+            baseline=baseline,
         )
 
     def marked(self, rows: Sequence[Row]) -> tuple[Row, ...]:

@@ -14,7 +14,7 @@ from adaline_model.errors import ToolError
 from adaline_sim.progress import Progress
 from adaline_sim.sweeps import jobs, store
 from adaline_sim.sweeps.grid import Point
-from adaline_sim.sweeps.jobs import Problem
+from adaline_sim.sweeps.jobs import Study
 from adaline_sim.sweeps.outcomes import Failed
 from adaline_sim.sweeps.rows import Row
 from adaline_sim.sweeps.workers import Processes, Work, Workers
@@ -51,7 +51,7 @@ class Runner(ExitStack):
             raise ToolError(versions.reason)
         return dict(versions)
 
-    def train(self, problem: Problem, points: Sequence[Point]) -> tuple[list[Row], int]:
+    def train(self, problem: Study, points: Sequence[Point]) -> tuple[list[Row], int]:
         """A row for each point, and how many of them were kept from before."""
         keys = {point: store.job_key(problem.digest, point) for point in points}
         ordered = {keys[point]: point for point in _cores_first(points)}
@@ -67,7 +67,7 @@ class Runner(ExitStack):
         for row in rows:
             if (run := row.trained) and not run.disagreements:
                 keys[row.number] = key = store.job_key(run.geometry, run.settings, device, versions)
-                cores[key] = run.geometry, run.settings
+                cores[key] = run.circuit
         answers, _ = self._answers("Synthesis", partial(jobs.measure_core, device, versions), cores)
         return [replace(row, synthesis=answers.get(keys.get(row.number, ""))) for row in rows]
 

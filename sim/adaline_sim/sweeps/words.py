@@ -14,6 +14,8 @@ from adaline_sim.sweeps.rows import Row
 NAMES = {
     "accuracy": "accuracy",
     "test_accuracy": "held-out accuracy",
+    "reduction_db": "dB less error",
+    "test_reduction_db": "dB less held-out error",
     "weight_bits": "weight bits",
     "lanes": "lanes",
     "cycles": "cycles",
@@ -24,6 +26,8 @@ NAMES = {
 _HEADINGS = {
     "point": "point",
     "rule": "rule",
+    "taps": "taps",
+    "input_bits": "input bits",
     "weight_bits": "bits",
     "dead_zone": "d",
     "target": "T",
@@ -33,6 +37,8 @@ _HEADINGS = {
     "delay": "delay",
     "accuracy": "accuracy",
     "test_accuracy": "held out",
+    "reduction_db": "dB",
+    "test_reduction_db": "held-out dB",
     "epochs": "epochs",
     "updates": "updates",
     "cycles": "cycles",
@@ -90,16 +96,12 @@ def _csv_cell(value: object) -> object:
 
 def findings(sweep: Sweep) -> dict[str, list[str]]:
     """Paragraphs under their headings. Names in them are the user's text, unescaped."""
-    problem, plan = sweep.problem, sweep.problem.plan
-    kind = plan.element.geometry.term_kind.separable
+    problem = sweep.problem
     sections = {
-        "Data": [
-            *data_words(plan.dataset),
-            f"The set is {'not ' * (not plan.verdict.separable)}{kind}.",
-        ],
+        "Data": problem.words(),
         "Points": [
-            f"{counted(len(sweep.rows), 'point')}, each trained in the RTL for at most "
-            f"{counted(problem.most_epochs, 'epoch')}; {sweep.reused:,} kept from before. "
+            f"{counted(len(sweep.rows), 'point')}, each trained in the RTL {problem.limit_words}; "
+            f"{sweep.reused:,} kept from before. "
             "d is the dead zone, T the target and k the shift."
         ],
         "Best": [_best(sweep)],
@@ -121,7 +123,7 @@ def _best(sweep: Sweep) -> str:
     return (
         f"The best trade-offs are marked *: {_points(sweep.best)}. Each other point is matched or "
         f"beaten by one of these in {names}. To keep one, give its parameters to "
-        "`adaline run --out`."
+        f"`adaline {'filter' if 'samples' in sweep.problem.facts() else 'run'} --out`."
     )
 
 
