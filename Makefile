@@ -28,7 +28,7 @@ lint: $(VENV)/.with-test
 	$(BIN)/lint-imports
 
 benchmarks: $(VENV)/.with-benchmark
-	@status=0; for name in engines separability loading fpga; do \
+	@status=0; for name in engines separability loading fpga filters; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || status=1; \
 	done; exit $$status
 

@@ -1,4 +1,4 @@
-"""The pace of a combiner, from the rules in docs/filter.md alone."""
+"""The pace of a combiner, stated apart from its gates."""
 
 from adaline_model.combiner.parameters import CombinerGeometry
 from adaline_model.parameters import ceil_log2
@@ -19,10 +19,10 @@ def pace_of(geometry: CombinerGeometry) -> Pace:
     latency = folds + (levels + 1) // 2 + 10
     return Pace(
         latency=latency,
-        capacity=2,
-        cycles_per_recognition=latency,
-        cycles_per_training=latency,
-        update_penalty=folds + 2,
+        capacity=1,
+        cycles_per_recognition=latency + 1,
+        cycles_per_training=latency + 1,
+        update_penalty=folds + 1,
         access_latency=5,
         reset_cycles=folds + 2,
     )

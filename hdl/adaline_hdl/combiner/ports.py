@@ -1,4 +1,4 @@
-"""What travels on a combiner's pattern and result streams. docs/filter.md describes them."""
+"""What travels on a combiner's pattern and result streams."""
 
 from amaranth.hdl import signed
 from amaranth.lib import data

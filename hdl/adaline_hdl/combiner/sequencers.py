@@ -118,7 +118,7 @@ class ParallelSamples(SampleSequencer):
         if geometry.delay:
             moves, due, settled = self._late_moves(m, line[0], unit.result.delta)
         else:
-            moves = self._products(m, unit.result.delta, line)
+            moves = self._products(m, [unit.result.delta] * geometry.terms, line)
             due, settled = filled[0] & unit.result.delta.any(), 1
         m.d.comb += self.empty.eq(~filled.any() & settled)
 
@@ -132,9 +132,9 @@ class ParallelSamples(SampleSequencer):
             m.d.comb += self.value.eq(Array(weights)[self.request.index])
         return m
 
-    def _products(self, m: Module, delta: Value, line: Sequence[Value]) -> list[Value]:
-        terms = enumerate(map(self._direction, line[: self.geometry.terms]))
-        return [named(m, times(delta, term), f"move{index}") for index, term in terms]
+    def _products(self, m: Module, deltas: list[Value], line: Sequence[Value]) -> list[Value]:
+        factors = enumerate(zip(deltas, map(self._direction, line), strict=False))
+        return [named(m, times(*pair), f"move{index}") for index, pair in factors]
 
     def _late_moves(self, m: Module, x: Value, delta: Value) -> tuple[list[Value], Value, Value]:
         """Each δ·xᵢ of the sample `delay` ago, whether they are due, and whether none waits.
@@ -161,8 +161,13 @@ class ParallelSamples(SampleSequencer):
         with m.If(advance):
             m.d.sync += owed.eq(Cat(arrives, owed))
             due = delayed(m, due, before + after, "due", reset=True)
-            delta = delayed(m, delta, before, "step")
-        moves = self._products(m, delta, line if before else [late.late_x, *line])
+            deltas = [delta] * taps
+            if before:
+                # Each multiplier has a copy beside it, or the way to the furthest sets the clock.
+                kept = {"reset_less": True, "attrs": {"keep": 1}}
+                deltas = [Signal(delta.shape(), name=f"step{tap}", **kept) for tap in range(taps)]
+                m.d.sync += [copy.eq(delta) for copy in deltas]
+        moves = self._products(m, deltas, line if before else [late.late_x, *line])
         with m.If(advance):
             moves = [delayed(m, move, after, move.name) for move in moves]
         return moves, advance & due, late.empty & ~owed.any()
@@ -183,7 +188,7 @@ class FoldedSamples(SampleSequencer):
     Under nlms the first of them also finds the change of energy, while the memories are read.
     """
 
-    capacity = 2
+    capacity = 1
 
     def elaborate(self, platform: object) -> Module:
         m, geometry = Module(), self.geometry
@@ -210,7 +215,7 @@ class FoldedSamples(SampleSequencer):
         # The terms for an update set out before it is known whether there will be one.
         with m.If(finishing[-3]):
             m.d.sync += moving.eq(1)
-        with m.If(self.decided):
+        with m.If(delayed(m, self.decided, 1, "answered", reset=True)):
             m.d.sync += occupied.eq(0)
         with m.If(self.accept):
             m.d.sync += [sample.eq(self.beat), fold.eq(0), summing.eq(1), moving.eq(0)]

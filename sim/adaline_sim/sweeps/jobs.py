@@ -16,8 +16,8 @@ from adaline_model.errors import InputError, ToolError
 from adaline_model.parameters import Rule
 from adaline_model.prediction import Kind
 from adaline_model.sizing import size
-from adaline_model.wording import counted
 from adaline_model.tables.loading import Dataset
+from adaline_model.wording import counted
 from adaline_sim.bench import open_bench
 from adaline_sim.circuits.base import Circuit
 from adaline_sim.runs.element_plan import ElementPlan

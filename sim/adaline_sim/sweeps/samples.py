@@ -12,8 +12,8 @@ from adaline_model.combiner.recording import Recording
 from adaline_model.errors import InputError
 from adaline_model.golden import Score
 from adaline_model.parameters import Choices
-from adaline_model.wording import counted
 from adaline_model.tables.loading import Dataset
+from adaline_model.wording import counted
 from adaline_sim.runs.combiner_plan import CombinerPlan, plan_combiner
 from adaline_sim.runs.filter_plan import Filtering, FilterPlan, decibels, excerpt, plan_filter
 from adaline_sim.runs.recognition import Fit, Recognition

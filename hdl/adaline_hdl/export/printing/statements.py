@@ -105,17 +105,19 @@ class Body:
             return
         yield ""
         yield from _group("initial", self._restoring(registers, "="))
-        domains: dict[tuple[str, Bits], list[Node]] = defaultdict(list)
+        domains: dict[tuple[str, str, Bits], list[Node]] = defaultdict(list)
         for node in registers:
-            domains[self._edge(node.cell, node.inputs[1]), node.inputs[2]].append(node)
-        for (edge, reset), nodes in domains.items():
+            # Yosys merges equal registers unless it is their `always` that says to keep them.
+            marks = _attributes({"keep": 1}) * ("keep" in node.cell.attributes)
+            domains[marks, self._edge(node.cell, node.inputs[1]), node.inputs[2]].append(node)
+        for (marks, edge, reset), nodes in domains.items():
             lines = [line for node in nodes for line in self._loading(node)]
             if reset != ZERO:
                 test = self._text.value(reset)
                 edge += f" or posedge {test}"
                 restoring = self._restoring(nodes, "<=")
                 lines = [*_group(f"if ({test})", restoring), *_group("else", lines)]
-            yield from _group(f"always @({edge})", lines)
+            yield from _group(f"{marks}always @({edge})", lines)
 
     def _edge(self, cell: Any, clock: Bits) -> str:
         return f"{cell.clk_edge}edge {self._text.operand(clock)}"
