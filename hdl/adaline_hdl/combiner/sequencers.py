@@ -198,12 +198,8 @@ class FoldedSamples(SampleSequencer):
             geometry, self.initial, unsigned(0), kind=self._moves, first=0
         )
         sample = Signal(self.beat.shape(), reset_less=True)
-        fold, summing, moving, occupied = (
-            Signal(range(geometry.folds)),
-            Signal(),
-            Signal(),
-            Signal(),
-        )
+        fold = Signal(range(geometry.folds))
+        summing, moving, occupied = (Signal(name=n) for n in ("summing", "moving", "occupied"))
         at_end = fold == geometry.folds - 1
         # One bit for each clock from the last fold of the sum to the decision.
         finishing = Signal(sum(in_tree) + 9)

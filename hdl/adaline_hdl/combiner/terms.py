@@ -97,7 +97,8 @@ class DelayLine(wiring.Component):
         read, write = ram.read_port(), ram.write_port()
         pushed = delayed(m, self.pushing, 1, "pushed", reset=True)
         # The memory keeps its contents through reset, so the first pass reads it as zeros.
-        used, carried = Signal(), Signal(bits, reset_less=True)
+        used = Signal()
+        carried = Signal(bits, reset_less=True)
         word = named(m, Mux(used, read.data, 0), "word")
         m.d.sync += carried.eq(Mux(pushed, word[-bits:], self.sample))
         m.d.comb += [

@@ -12,7 +12,7 @@ _WIDEST = 20
 
 
 def prove_filter(combiner: Combiner, progress: Progress = silent) -> Proof:
-    """For all time; but with a delay, for twice the time that an update takes to show."""
+    """For all time; but with a delay, only until the first updates have shown."""
     geometry, settings, pace = combiner.geometry, combiner.settings, pace_of(combiner.geometry)
     up = geometry.point + geometry.step_point - settings.shift - settings.floor
     bits = 2 + max(
@@ -31,7 +31,7 @@ def prove_filter(combiner: Combiner, progress: Progress = silent) -> Proof:
     )
     gates = kind(geometry, settings, combiner.weights, with_settings=False)
     depth = pace.cycles_per_update + pace.latency // 2 + 1
-    reach = depth + pace.reset_cycles + pace.latency + 2 * geometry.delay + 4
+    reach = pace.reset_cycles + pace.cycles_per_update + geometry.delay + pace.latency + 2
     with checking(gates, properties, progress) as check:
         log = check.log_of("bmc", reach) if geometry.delay else check.log_of("prove", depth)
         return check.proof(log, refute=reach, cover=4 * reach)

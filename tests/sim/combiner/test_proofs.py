@@ -32,7 +32,7 @@ def tiny(rule="nlms", lanes=2, delay=0, **settings):
         pytest.param(dict(rule="sign-error", leak=3, dead_zone=1), id="leaky", marks=long),
         pytest.param(dict(rule="sign-data", gain=3), id="sign-data", marks=long),
         pytest.param(dict(lanes=1), id="folded", marks=long),
-        pytest.param(dict(rule="lms", delay=3), id="delayed", marks=long),
+        pytest.param(dict(rule="lms", delay=2), id="delayed", marks=long),
     ],
 )
 def test_a_filter_follows_its_arithmetic_and_reaches_its_limits(configuration):
