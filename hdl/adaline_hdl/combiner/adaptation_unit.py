@@ -93,7 +93,9 @@ class StepUnit(wiring.Component):
 def _limited(m: Module, value: Value, band: Value | int, name: str) -> Limiter:
     fixed = isinstance(band, int)
     m.submodules[name] = limiter = Limiter(len(value), band if fixed else Value.cast(band).shape())
-    m.d.comb += [limiter.total.eq(value), *([] if fixed else [limiter.dead_zone.eq(band)])]
+    m.d.comb += limiter.total.eq(value)
+    if not fixed:
+        m.d.comb += Value.cast(limiter.dead_zone).eq(band)
     return limiter
 
 

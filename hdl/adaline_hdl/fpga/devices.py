@@ -33,8 +33,6 @@ class Router:
     routed_option: str
     packing: tuple[str, ...]
     bitstream_suffix: str
-    # For a design with many multipliers, whose wires crowd the usual router for an hour.
-    crowded_options: tuple[str, ...] = ()
     untimed: tuple[str, ...] = ()
     mended: Callable[[str], str] = str
 
@@ -119,7 +117,6 @@ ECP5 = Family(
         routed_option="--textcfg",
         packing=("ecppack", "--compress", "routed", "bitstream"),
         bitstream_suffix=".bit",
-        crowded_options=("--router", "router2"),
     ),
 )
 GOWIN = Family(

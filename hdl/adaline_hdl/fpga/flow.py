@@ -17,7 +17,6 @@ from adaline_model.errors import InputError, ToolError
 
 # Out of every design's reach, so that all are placed for speed alike.
 _ASKED_MHZ = 500
-_CROWDING_MULTIPLIERS = 12
 # nextpnr's router does not give up by itself. This is many times what it needs.
 _SECONDS_FOR_ANY_DESIGN, _SECONDS_FOR_A_CELL = 300, 0.5
 
@@ -196,7 +195,6 @@ def place(
         router.program,
         *netlist.device.options,
         *(router.pin_options if pins else ()),
-        *(router.crowded_options if netlist.multipliers > _CROWDING_MULTIPLIERS else ()),
         *((router.routed_option, "routed") if packed else ()),
         *("--json", "netlist.json", "--report", "report.json", "--log", "nextpnr.log", "--quiet"),
         *("--seed", str(seed), "--freq", f"{mhz:g}", "--timing-allow-fail"),

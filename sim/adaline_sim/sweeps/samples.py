@@ -105,9 +105,9 @@ class SampleStudy(Study):
 def _reduction(seen: Recognition | None) -> float | None:
     """How far the error lies below the signal or the label's variance: 200 dB at most."""
     if isinstance(seen, Filtering):
-        power, error = seen.meter.late
+        power, error = map(float, seen.meter.late)
     elif isinstance(seen, Fit) and seen.data.targets is not None:
-        power, error = np.var(seen.data.targets), seen.figures["mean_square_error"] or 0
+        power, error = float(np.var(seen.data.targets)), seen.figures["mean_square_error"] or 0
     else:
         return None
     return round(decibels(power, max(error, power * 1e-20)) or 0.0, 2)
