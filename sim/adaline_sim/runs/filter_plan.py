@@ -27,6 +27,7 @@ from adaline_sim.runs.training import History, Stop, Trace
 from adaline_sim.traffic import Columns
 
 _EXCERPT, _SEGMENT, _TAPS_SHOWN = 64, 1024, 16
+_NOTICED_DB = 2
 _SIGNALS = Encoding(
     columns=(ColumnCode(name="input", place=0, kind=ColumnKind.VALUE),),
     label=LabelCode(name="desired", place=1),
@@ -159,6 +160,8 @@ class FilterPlan(Plan):
         (stable, proved), excess = self._stable_rate(), self._excess()
         result = f"Over the second half, {seen.words()}"
         result += "" if floating is None else f" Floating point reaches {floating:.1f} dB."
+        if floating and seen.reduction_db and floating - seen.reduction_db > _NOTICED_DB:
+            result += " The gap is the price of rounding to these widths."
         cycles = f"{run.cycles:,} cycles " * bool(run.cycles)
         engine = ", ".join(filter(None, [run.engine, run.simulator]))
         keep = "Write the error and output signals, and keep the filter, with --out DIR."
