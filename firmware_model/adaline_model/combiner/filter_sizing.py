@@ -34,16 +34,17 @@ _RATE_BITS = 12
 
 @dataclass(frozen=True, kw_only=True)
 class FilterSizing:
-    """`float_error` is floating point's mean square over the second half, at `float_step`.
+    """`float_error` is floating point's mean square over the second half, at its best step.
 
-    `float_curve` is the same along the way. An update mends a `share` of its error, on average.
+    `float_curve` is the same along the way, and `unrounded_error` the same at the gates' own
+    step. An update mends a `share` of its error, on average.
     """
 
     combiner: Combiner
     wiener: Wiener
     share: float
     diverges: bool
-    float_step: float
+    unrounded_error: float
     float_error: float
     float_curve: Floats
     reasons: tuple[str, ...]
@@ -107,7 +108,7 @@ def size_filter(
         wiener=best,
         share=float(trial.share[chosen]),
         diverges=diverges,
-        float_step=step_of(trial.steps[floating]),
+        unrounded_error=float(trial.late[chosen]) / factors[1] ** 2,
         float_error=float(trial.late[floating]) / factors[1] ** 2,
         float_curve=trial.curves[:, floating] / factors[1] ** 2,
         reasons=(f"Of the steps tried in floating point, this one {why}.",) * searched,

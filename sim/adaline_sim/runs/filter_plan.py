@@ -160,8 +160,8 @@ class FilterPlan(Plan):
         (stable, proved), excess = self._stable_rate(), self._excess()
         result = f"Over the second half, {seen.words()}"
         result += "" if floating is None else f" Floating point reaches {floating:.1f} dB."
-        if floating and seen.reduction_db and floating - seen.reduction_db > _NOTICED_DB:
-            result += " The gap is the price of rounding to these widths."
+        if (cost := decibels(meter.late[1], self.sizing.unrounded_error) or 0) > _NOTICED_DB:
+            result += f" These widths cost {cost:.0f} dB."
         cycles = f"{run.cycles:,} cycles " * bool(run.cycles)
         engine = ", ".join(filter(None, [run.engine, run.simulator]))
         keep = "Write the error and output signals, and keep the filter, with --out DIR."
