@@ -5,17 +5,20 @@ BIN := $(abspath $(VENV))/bin
 JOBS ?= auto
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-long test-wheel lint benchmarks mutation clean
+.PHONY: setup demo test test-long test-wheel lint benchmarks mutation clean
+
+setup: $(VENV)/.with-test
+	scripts/get-tools $(VENV) iverilog verilator
 
 demo: $(VENV)/.with-datasets
 	$(BIN)/python examples/digits_demo.py
 
-test: $(VENV)/.with-test
-	scripts/get-tools $(VENV) iverilog verilator
+test: setup
+	scripts/get-tools $(VENV) yowasp
 	$(BIN)/pytest -n $(JOBS)
 
 test-long: $(VENV)/.with-long
-	scripts/get-tools $(VENV) iverilog verilator-for-cocotb riscv64-unknown-elf-gcc icebox_vlog berkeley-abc sta chromium
+	scripts/get-tools $(VENV) iverilog verilator-for-cocotb riscv64-unknown-elf-gcc icebox_vlog berkeley-abc sta chromium yowasp
 	$(BIN)/pytest -n $(JOBS) -m long
 
 test-wheel: $(VENV)/.with-test
@@ -33,7 +36,7 @@ benchmarks: $(VENV)/.with-benchmark
 	done; exit $$status
 
 mutation: $(VENV)/.with-test
-	scripts/get-tools $(VENV) iverilog berkeley-abc
+	scripts/get-tools $(VENV) iverilog berkeley-abc yowasp
 	$(BIN)/python benchmarks/mutation.py
 
 clean:

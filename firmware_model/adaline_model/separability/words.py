@@ -10,10 +10,10 @@ from adaline_model.terms import SIGNS, TermKind
 from adaline_model.wording import conjoined, listed
 
 WAYS_ON = (
-    "To go further, try --quadratic (products of inputs), `adaline network` (layers of elements) "
-    "or `adaline bayes` (the Gaussian rule)."
+    "To go further, try `adaline run --hidden 64` (two layers that learn), --quadratic (products "
+    "of inputs), `adaline network` (layers of elements) or `adaline bayes` (the Gaussian rule)."
 )
-WAYS_ON_FROM_QUADRATIC = "To go further, try `adaline network` (layers of elements)."
+WAYS_ON_FROM_QUADRATIC = "To go further, try `adaline run --hidden 64` or `adaline network`."
 
 _MOST_LISTED = 24
 _LARGEST_SHOWN = 10**6

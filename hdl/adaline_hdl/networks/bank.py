@@ -17,7 +17,7 @@ from adaline_model.networks.bank import Bank
 
 
 class CoreBank(wiring.Component):
-    """The core's four streams, for all the classes. docs/network-ports.md gives the payloads.
+    """The core's four streams, for all the classes. docs/ports.md gives the payloads.
 
     One scan of the table sums a pattern with each element, and if any has a step to take, a
     second adapts those. Settings are built in, or with `setting_ports` come with each pattern.

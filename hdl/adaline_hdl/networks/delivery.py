@@ -11,7 +11,7 @@ from adaline_hdl.result_queue import ResultQueue
 class Recogniser(wiring.Component):
     """Takes a pattern on `i` and gives a result on `o`, in order, with fixed weights.
 
-    docs/network-ports.md gives the payloads and the timing. Reset drops everything in flight.
+    docs/ports.md gives the payloads and the timing. Reset drops everything in flight.
     """
 
     def __init__(self, pattern: ShapeLike, result: ShapeLike) -> None:

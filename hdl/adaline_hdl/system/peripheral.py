@@ -22,7 +22,7 @@ from adaline_model.peripheral.registers import WORD_BITS, Action, Refusal, Regis
 
 
 class Peripheral(wiring.Component):
-    """The registers of docs/registers.md. Each `request` gets a `response`, one at a time.
+    """The registers of docs/peripheral.md. Each `request` gets a `response`, one at a time.
 
     `settings` and `weights` are the values after reset. The pattern memory holds `capacity`
     patterns. `request.ready`, all of `response` and the interrupt `irq` come from registers.

@@ -86,6 +86,7 @@ class ElementOutcome:
         return Judgement(
             sections={
                 "Result": list(self._words()),
+                "Next": ["Two layers may do better: --hidden 64."] * (not self.verdict.separable),
                 "Checks": ["The outcome agrees with the prediction."] * agrees,
                 "Test": describe(
                     self.terms,

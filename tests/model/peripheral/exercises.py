@@ -130,8 +130,8 @@ def compare_traffic(bus, model, count, seed):
         if access in (command(Action.RUN), command(Action.RUN, 1)):
             assert drivers[0].wait() == drivers[1].wait()
             assert drivers[0].counters() == drivers[1].counters()
-        # The interrupt outlasts the response to a reset by a clock.
-        if access not in (command(Action.RESET), command(Action.RESET, 1)):
+        # The interrupt outlasts the response to a reset by a clock. A serial line has none.
+        if hasattr(bus, "irq") and access not in (command(Action.RESET), command(Action.RESET, 1)):
             assert bus.irq == model.irq, f"access {number}: {access}"
     assert snapshot(bus) == snapshot(model)
     return seen
