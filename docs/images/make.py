@@ -1,4 +1,4 @@
-"""Make report.png, filter.png and sweep.png in this folder. It needs the `long` extra, and Chromium."""
+"""Make the pictures of reports and sweeps here. It needs the `long` extra, and Chromium."""
 
 import shutil
 import tempfile

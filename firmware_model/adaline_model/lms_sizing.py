@@ -5,7 +5,7 @@ from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import dtrsv
+import scipy
 
 from adaline_model.budget import affordable_epochs
 from adaline_model.compromise import departures, least_error
@@ -145,7 +145,7 @@ def _foreseen_weights(
         effects, errors = np.asfortranarray(z @ z.T), 1 - weights @ z.T
         for place, shift in enumerate(shifts):
             np.fill_diagonal(effects, 1 << shift)
-            errors[place] = dtrsv(effects, errors[place], lower=True)
+            errors[place] = scipy.linalg.blas.dtrsv(effects, errors[place], lower=True)
         weights += errors @ z
     return weights
 

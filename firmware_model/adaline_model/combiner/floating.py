@@ -3,7 +3,7 @@
 from collections import deque
 
 import numpy as np
-from scipy.linalg.blas import dger
+import scipy
 
 from adaline_model.combiner.parameters import SampleRule
 from adaline_model.patterns import Floats
@@ -54,7 +54,7 @@ class Floating:
                     step, direction = pending.popleft()
                 if self._leak:
                     weights *= (1 - (step != 0) / 2**self._leak)[:, None]
-                dger(1.0, step, direction, 1, 1, weights, 1, 1, 1)
+                scipy.linalg.blas.dger(1.0, step, direction, 1, 1, weights, 1, 1, 1)
             self.largest = np.maximum(self.largest, np.abs(weights).max(axis=1))
         return errors
 

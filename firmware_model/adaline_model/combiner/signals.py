@@ -19,7 +19,6 @@ from adaline_model.errors import InputError
 from adaline_model.files import drafting
 from adaline_model.patterns import Floats
 from adaline_model.tables import cells
-from adaline_model.tables.readers import delimited
 from adaline_model.tables.selection import Selection
 from adaline_model.tables.table import TextTable, place_of
 from adaline_model.tables.values import values_of
@@ -159,6 +158,9 @@ def _of_text(name: str, file: BinaryIO, encoding: str, pick: _Pick, selection: S
     length = known = 0
 
     def table(block: list[str]) -> TextTable:
+        # Its library is slow to load, and every command imports this module.
+        from adaline_model.tables.readers import delimited
+
         return delimited.read(name, lambda: iter(block), selection, None)
 
     while block := list(itertools.islice(lines, BLOCK)):

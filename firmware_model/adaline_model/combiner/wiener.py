@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft, linalg
+import scipy
 
 from adaline_model.combiner.golden import windows
 from adaline_model.combiner.recording import Recording
@@ -37,9 +37,9 @@ def wiener(recording: Recording, taps: int) -> Wiener:
         if start >= recording.taught:
             break
         line = np.concatenate([line[len(line) - taps + 1 :], x])
-        size = fft.next_fast_len(len(line), real=True)
-        spectra = fft.rfft(line, size) * fft.rfft([x, desired], size).conj()
-        sums += fft.irfft(spectra, size)[:, taps - 1 :: -1]
+        size = scipy.fft.next_fast_len(len(line), real=True)
+        spectra = scipy.fft.rfft(line, size) * scipy.fft.rfft([x, desired], size).conj()
+        sums += scipy.fft.irfft(spectra, size)[:, taps - 1 :: -1]
         running = np.cumsum(np.append(0, line**2))
         power, peak = (
             power + float(desired @ desired),
@@ -47,14 +47,14 @@ def wiener(recording: Recording, taps: int) -> Wiener:
         )
 
     # Each later tap has not yet seen the last samples. Left in, they would bound the reduction.
-    last, matrix = windows(line, taps)[-1], linalg.toeplitz(sums[0])
+    last, matrix = windows(line, taps)[-1], scipy.linalg.toeplitz(sums[0])
     for row in range(1, taps):
         matrix[row, 1:] = matrix[row - 1, :-1] - last[row - 1] * last[:-1]
     energy, mode = max(np.trace(matrix), 0), np.cos(np.arange(taps) ** 2.0)
     for _ in range(_POWER_ITERATIONS):
         mode = matrix @ mode / (np.linalg.norm(mode) or 1)
     matrix[np.diag_indices(taps)] += _RIDGE * energy or 1
-    weights = linalg.cho_solve(linalg.cho_factor(matrix.T, overwrite_a=True), sums[1])
+    weights = scipy.linalg.cho_solve(scipy.linalg.cho_factor(matrix.T, overwrite_a=True), sums[1])
     count = recording.taught
     return Wiener(
         weights=weights,

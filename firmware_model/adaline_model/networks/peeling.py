@@ -7,7 +7,7 @@ its weights, so a poor search costs elements and never a wrong row.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from adaline_model.errors import InputError
 from adaline_model.limits import MAX_INPUTS
@@ -148,6 +148,8 @@ class _Search:
         for strictness in (1, 8, 64):
             options = {"maxiter": 30}
             path.append(
-                minimize(loss, path[-1], strictness, "L-BFGS-B", jac=True, options=options).x
+                scipy.optimize.minimize(
+                    loss, path[-1], strictness, "L-BFGS-B", jac=True, options=options
+                ).x
             )
         return np.array(path[1:])

@@ -1,8 +1,7 @@
 """A float search for rows that cancel: many at first, and then as few as will do."""
 
 import numpy as np
-from scipy.linalg import cho_solve, lu, solve_triangular
-from scipy.linalg.lapack import dpstrf
+import scipy
 
 from adaline_model.least_squares import gram
 from adaline_model.patterns import Floats, Signs
@@ -23,13 +22,15 @@ def cancelling_rows(z: Signs, rows: Positions, progress: Progress) -> Positions 
     curvature = gram(z[rows])
     for _ in range(_ROUNDS):
         progress(f"Looking for a conflict among {len(rows):,} rows")
-        factor, order, rank, _ = dpstrf(curvature, tol=10 * _ZERO)
+        factor, order, rank, _ = scipy.linalg.lapack.dpstrf(curvature, tol=10 * _ZERO)
         columns = order[:rank] - 1
         independent, left = z[rows].take(columns, axis=1), np.ones(len(rows))
         # The second pass wins back the digits that squaring the matrix lost.
         for _ in range(2):
             pulls = np.einsum("rn,r->n", independent, left)
-            weights = cho_solve((factor[:rank, :rank], False), pulls, check_finite=False)
+            weights = scipy.linalg.cho_solve(
+                (factor[:rank, :rank], False), pulls, check_finite=False
+            )
             left -= np.einsum("rn,n->r", independent, weights)
         if (kept := left > _ZERO).all():
             return rows[_fewest(independent, left, progress)]
@@ -47,12 +48,14 @@ def _fewest(z: Signs, multipliers: Floats, progress: Progress) -> Positions:
     negative, the two rows change places.
     """
     rank = z.shape[1]
-    places, lower = lu(z.astype(np.float64), p_indices=True, overwrite_a=True)[:2]
+    places, lower = scipy.linalg.lu(z.astype(np.float64), p_indices=True, overwrite_a=True)[:2]
     basis, spare = np.split(np.argsort(places), [rank])
     lightest_first = np.argsort(multipliers[spare])
     spare = spare[lightest_first]
     # Each spare row as a sum of those of the basis.
-    sums = solve_triangular(lower[:rank].T, lower[rank + lightest_first].T, overwrite_b=True).T
+    sums = scipy.linalg.solve_triangular(
+        lower[:rank].T, lower[rank + lightest_first].T, overwrite_b=True
+    ).T
     held = multipliers[basis]
     while len(spare) > 1:
         progress(f"Narrowing a conflict of {rank + len(spare):,} rows")

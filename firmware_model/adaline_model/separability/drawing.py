@@ -8,7 +8,7 @@ The walk is in floats; a point counts only after it has been rounded and checked
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import null_space, qr
+import scipy
 
 from adaline_model.parameters import weight_range
 from adaline_model.patterns import Floats
@@ -71,7 +71,7 @@ def _with_neighbours(
 
 def _axes(rows: Floats) -> Floats:
     """Directions that each change one independent row's y_k alone, or none of them."""
-    _, order = qr(rows.T, mode="r", pivoting=True)
+    _, order = scipy.linalg.qr(rows.T, mode="r", pivoting=True)
     basis = rows[order[: np.linalg.matrix_rank(rows)]]
-    axes = np.hstack([np.linalg.pinv(basis), null_space(basis)]).T
+    axes = np.hstack([np.linalg.pinv(basis), scipy.linalg.null_space(basis)]).T
     return axes / np.abs(axes).max(axis=1, keepdims=True)  # type: ignore[no-any-return]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from adaline_model.patterns import Floats
 from adaline_model.progress import Progress, silent
@@ -65,7 +65,7 @@ def _solve(z: Matrix, rows: Positions) -> Proposal:
     goal = np.zeros(len(lifted))
     goal[-1] = 1
     try:
-        multipliers, _ = nnls(lifted, goal, maxiter=10 * len(rows))
+        multipliers, _ = scipy.optimize.nnls(lifted, goal, maxiter=10 * len(rows))
     except RuntimeError:
         return Proposal(rows[:1], np.ones(1), None)
     point = lifted[:-1] @ multipliers

@@ -8,7 +8,7 @@ weights separate the rows, the shortfalls near multipliers under which they canc
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+import scipy
 
 from adaline_model.least_squares import gram
 from adaline_model.patterns import Floats, Signs
@@ -60,9 +60,11 @@ def _descend(z: Signs, enough: float, progress: Progress) -> Found:
             progress(f"Searching {count:,} rows for weights: {(margins <= 0).sum():,} not right")
             system = curvature.copy()
             system.flat[:: width + 1] += penalty
-            factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
+            factor = scipy.linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
             # Summing ±1 rows gives the right side, because each is asked for a margin of 1.
-            move = cho_solve(factor, z[short].sum(axis=0), check_finite=False) - weights
+            move = (
+                scipy.linalg.cho_solve(factor, z[short].sum(axis=0), check_finite=False) - weights
+            )
             rates = np.einsum("rn,n->r", z, move)
             length = _best_length(penalty, weights, move, margins, rates)
             weights, margins = weights + length * move, margins + length * rates

@@ -9,8 +9,8 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+import scipy
 from flint import fmpz
-from scipy.linalg import lu
 
 from adaline_model.patterns import Floats, Signs
 from adaline_model.progress import Progress
@@ -30,7 +30,9 @@ def cancelling_multipliers(z: Signs, progress: Progress) -> list[int] | None:
     count = len(z) - 1
     if count > z.shape[1]:
         return None
-    places, upper = lu(z[:-1].T.astype(np.float64), p_indices=True, overwrite_a=True)[::2]
+    places, upper = scipy.linalg.lu(z[:-1].T.astype(np.float64), p_indices=True, overwrite_a=True)[
+        ::2
+    ]
     pivots = np.abs(upper.diagonal())
     del upper
     if pivots.min() < 2.0**-_EXACT_BITS:

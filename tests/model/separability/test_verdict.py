@@ -4,7 +4,6 @@ from flint import fmpz_mat
 
 from adaline_model.patterns import PatternSet
 from adaline_model.progress import silent
-from adaline_model.separability import float_search
 from adaline_model.separability import verdict as verdict_module
 from adaline_model.separability.exact_search import nearest_combination
 from adaline_model.separability.float_search import Proposal
@@ -200,7 +199,7 @@ def test_a_float_solver_that_gives_up_is_survived(monkeypatch):
     def give_up(*_, **__):
         raise RuntimeError("Maximum number of iterations reached.")
 
-    monkeypatch.setattr(float_search, "nnls", give_up)
+    monkeypatch.setattr("scipy.optimize.nnls", give_up)
     assert sum(decide(function).separable for function in functions(2)) == 14
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import ceil, floor, frexp, log2, prod
 
 import numpy as np
-from scipy.optimize import linprog
+import scipy
 
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
@@ -121,7 +121,7 @@ def _corners(part: Convex, dimensions: int) -> tuple[Floats, bool]:
     offsets, normals = weights[:, 0] / size, weights[:, 1:]
     found = []
     for goal in (*np.eye(dimensions), *-np.eye(dimensions), *normals[:: 1 + part.sides // 64]):
-        solution = linprog(goal, A_ub=-normals, b_ub=offsets, bounds=(None, None))
+        solution = scipy.optimize.linprog(goal, A_ub=-normals, b_ub=offsets, bounds=(None, None))
         if solution.success:
             found.append(solution.x)
     nearest = -normals * (offsets / np.square(normals).sum(axis=1))[:, None]
