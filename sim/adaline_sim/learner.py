@@ -135,8 +135,8 @@ class ModelBench(Learner):
         pace = self.circuit.pace
         size = max(min(_PIECE_BEATS // pace.beats, _PIECE_CYCLES // pace.cycles_per_recognition), 1)
         while epochs > 0:
-            # A small set goes through several times in one piece.
-            rounds, moved = min(max(size // count, 1), epochs), False
+            # A small set goes through several times in a piece, kept short so that checks overlap.
+            rounds, moved = min(max(size // 8 // count, 1), epochs), False
             for start in range(0, count, size):
                 if count > size or among:
                     training = "Training" if among else f"Epoch {self._epochs + 1:,}"

@@ -147,7 +147,13 @@ def forecast_cycles(
     epoch = len(lesson.rows) * pace.cycles_per_training + pace.latency
     if epoch > horizon:
         return around + epoch * (limit or 1)
-    tried = min(horizon // epoch, limit or horizon)
-    trial = ModelBench(circuit).train(lesson, tried)
-    epochs = trial.completed if trial.converged else limit or 16 * tried
-    return around + epochs * epoch + trial.updates * pace.update_penalty
+    trial, most = ModelBench(circuit), min(horizon // epoch, limit or horizon)
+    epochs = updates = 0
+    # The model is slow where most patterns update, and such a run seldom comes to rest early.
+    while epochs < most and updates < horizon // 16:
+        outcome = trial.train(lesson, min(epochs // 2 + 1, most - epochs))
+        epochs, updates = epochs + outcome.completed, updates + outcome.updates
+        if outcome.converged:
+            limit = epochs
+            break
+    return around + (limit or 16 * most) * epoch + updates * pace.update_penalty
