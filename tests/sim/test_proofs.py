@@ -23,8 +23,10 @@ def core(rule=None, weights=None, weight_bits=2, **geometry):
     "configuration",
     [
         pytest.param(dict(inputs=2), id="parallel"),
-        pytest.param(dict(inputs=3, lanes=2), id="folded"),
-        pytest.param(dict(inputs=2, stages=1, rule="increment"), id="pipelined-increment"),
+        pytest.param(dict(inputs=3, lanes=2), id="folded", marks=long),
+        pytest.param(
+            dict(inputs=2, stages=1, rule="increment"), id="pipelined-increment", marks=long
+        ),
         pytest.param(dict(inputs=1, delay=1, rule="gated"), id="delayed"),
         pytest.param(dict(inputs=2, stages=1, delay=2), id="delayed-pipelined", marks=long),
         pytest.param(dict(inputs=1, stages=1, delay=3, rule="increment"), id="slack", marks=long),

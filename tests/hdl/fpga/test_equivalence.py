@@ -10,7 +10,8 @@ from adaline_hdl.fpga.equivalence import prove_printed
 from adaline_hdl.system.bus_ports import Axi4LitePeripheral
 from adaline_hdl.tiny_tapeout.port import NarrowPort
 from adaline_model.errors import ToolError
-from adaline_sim.circuits.choice import load_circuit
+from adaline_model.parameters import Choices
+from adaline_sim.circuits.choice import chosen_circuit, load_circuit
 from tests.hdl.fpga.circuits import learning, saved
 from tests.support import adaline
 
@@ -31,6 +32,11 @@ CIRCUITS = {
     "constant": lambda _: learning(64, weight_bits=8, stages=3).constant(),
     "bank": lambda folder: trained(folder, "run", "iris", "--multiclass", "--epochs", 5),
     "network": lambda folder: trained(folder, "network", "iris", "--positive", "versicolor"),
+    "delayed": lambda _: learning(16, weight_bits=12, rule="lms", delay=7),
+    "table": lambda _: chosen_circuit(None, 16, Choices(weight_bits=8), entries=64),
+    "madaline": lambda folder: trained(folder, "run", "iris", "--hidden", 16, "--epochs", 3),
+    "filter": lambda _: chosen_circuit(choices=Choices(taps=16, lanes=4)),
+    "delayed-filter": lambda _: chosen_circuit(choices=Choices(taps=4, delay=11)),
     "gaussian": lambda folder: trained(folder, "bayes", "iris"),
 }
 

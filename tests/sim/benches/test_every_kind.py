@@ -46,7 +46,9 @@ def test_the_export_passes_on_values_and_cycles(kind):
     assert result.outcomes[-1].name == "coverage"
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    "kind", [pytest.param(kind, marks=() if kind == "bank" else long) for kind in KINDS]
+)
 def test_a_stuck_input_fails(tmp_path, kind):
     circuit = KINDS[kind]()
     inner = circuit.verilog("inner")

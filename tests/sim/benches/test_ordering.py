@@ -86,7 +86,7 @@ def empty_bins(circuit, seed):
     ]
 
 
-@pytest.mark.parametrize("seeds", [range(25), pytest.param(range(25, 600), marks=pytest.mark.long)])
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 600), marks=pytest.mark.long)])
 def test_directed_tests_fill_every_bin_said_to_be_within_reach(seeds):
     for seed in seeds:
         rng, setting_ports = np.random.default_rng(seed), seed % 4 == 0

@@ -58,6 +58,7 @@ def test_it_fails_with_no_saturation_or_a_comparison_off_by_one(right, wrong, te
     assert (failed, finding in message) == (test, True), message
 
 
+@long
 def test_a_failure_replays_with_its_map():
     arguments = [*perceptron(("s>=0", "s>0")), "--test", "initial_weights"]
     first = adaline("verify", *arguments, status=1).stdout
@@ -75,7 +76,7 @@ def test_without_its_weights_the_output_says_that_their_limits_were_not_tested()
     assert report["coverage"]["training at the edge of the dead zone"] > 0
 
 
-@pytest.mark.parametrize("weights", ["", INSIDE])
+@pytest.mark.parametrize("weights", [pytest.param("", marks=long), INSIDE])
 @pytest.mark.parametrize("wraps", [0, 1])
 def test_a_core_with_no_ready_no_last_and_one_bit_of_result(weights, wraps):
     """Training alone takes weights as narrow as these to their limits."""

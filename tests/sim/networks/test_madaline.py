@@ -125,8 +125,8 @@ def test_a_file_sorted_by_class_is_learned():
 def test_saving_resuming_reporting_and_exporting(tmp_path):
     shape = {"hidden": 6, "seed": 3, "choices": Choices(lanes=4)}
     whole = run(TRAIN, epochs=3, engine="model", **shape)
-    run(TRAIN, epochs=1, out=tmp_path, report=tmp_path / "page.html", **shape)
-    resumed = run(TRAIN, epochs=2, start_from=tmp_path, test=LATER)
+    run(TRAIN, epochs=1, out=tmp_path, report=tmp_path / "page.html", engine="model", **shape)
+    resumed = run(TRAIN, epochs=2, start_from=tmp_path, test=LATER, engine="compiled")
     assert resumed.agrees
     assert (
         resumed.weights == whole.weights != run(TRAIN, hidden=6, epochs=3, engine="model").weights
