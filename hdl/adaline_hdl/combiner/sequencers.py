@@ -12,7 +12,7 @@ from adaline_hdl.arithmetic import times
 from adaline_hdl.combiner.adaptation_unit import StepUnit, energy_excess
 from adaline_hdl.combiner.ports import outcome_layout, sample_layout
 from adaline_hdl.combiner.terms import DelayLine, Moves, row_terms, sign_of
-from adaline_hdl.pipeline import delayed, named
+from adaline_hdl.pipeline import delayed, fits_one_block, held_product, named
 from adaline_hdl.ports import access_layout
 from adaline_hdl.sequencer import control_ports
 from adaline_hdl.summing_node import add_up, tree_levels
@@ -102,8 +102,11 @@ class ParallelSamples(SampleSequencer):
         ]
         terms = []
         for index, (weight, term) in enumerate(zip(weights, line, strict=False)):
-            product = named(m, times(self._coefficient(weight), term), f"product{index}")
-            terms.append(Term(delayed(m, product, after_product, product.name)))
+            pair = self._coefficient(weight), term
+            product = named(m, times(*pair), f"product{index}")
+            if after_product:
+                product = held_product(m, product, product.name, keep=fits_one_block(*pair))
+            terms.append(Term(product))
         total = add_up(m, terms, in_tree).value
         unit = self._step_unit(m, total, delayed(m, sample, summing, "summed"), in_unit)
         if self._normalises:
@@ -237,7 +240,8 @@ class FoldedSamples(SampleSequencer):
                 first = Mux(begun, sample.x[0] - line.oldest, first)
                 second = Mux(begun, sample.x[0] + line.oldest, second)
             factors = delayed(m, first, 1, f"first{lane}"), delayed(m, second, 1, f"second{lane}")
-            products.append(delayed(m, times(*factors), 1, f"product{lane}"))
+            keep = fits_one_block(*factors)
+            products.append(held_product(m, times(*factors), f"product{lane}", keep=keep))
         if self._normalises:
             valid = delayed(m, begun, 2, "energy_due", reset=True)
             m.d.comb += unit.excess.eq(

@@ -74,7 +74,7 @@ class Device:
 
 
 ICE40 = Family(
-    # Not `-dsp`: Yosys 0.71 then moves a register into a multiplier, and drops its other bits.
+    # Not `-dsp`: Yosys 0.71 then loses a register between multipliers, unless it is marked `keep`.
     synthesis="synth_ice40 -top {top} -run :coarse; opt_expr; opt_clean; wreduce t:$mul; "
     "techmap -map +/mul2dsp.v -map +/ice40/dsp_map.v -D DSP_NAME=$__MUL16X16 -D DSP_Y_MINWIDTH=11 "
     "-D DSP_A_MAXWIDTH=16 -D DSP_B_MAXWIDTH=16 -D DSP_A_MINWIDTH=2 -D DSP_B_MINWIDTH=2; "

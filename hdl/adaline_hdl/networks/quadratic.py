@@ -10,7 +10,7 @@ from adaline_hdl.folding import Unroller, accumulate
 from adaline_hdl.limiter import Limiter
 from adaline_hdl.networks.delivery import Recogniser
 from adaline_hdl.networks.largest_wins import LargestWins, contest_fields
-from adaline_hdl.pipeline import delayed, named, spread
+from adaline_hdl.pipeline import delayed, fits_one_block, held_product, named, spread
 from adaline_hdl.summing_node import tree_levels
 from adaline_hdl.table import Table
 from adaline_hdl.terms import Term
@@ -46,8 +46,8 @@ class QuadraticClassifier(Recogniser):
             name = f"sum{place}"
             weights = self._look_up(m, row, signed(summer.coefficient_bits), address, name)
             terms = [
-                Term(delayed(m, product * weight, 1, f"{name}_term{lane}"))
-                for lane, (product, weight) in enumerate(zip(products, weights, strict=True))
+                Term(held_product(m, x * w, f"{name}_term{lane}", keep=fits_one_block(x, w)))
+                for lane, (x, w) in enumerate(zip(products, weights, strict=True))
             ]
             totals.append(total := Signal(signed(summer.sum_bits), name=name, reset_less=True))
             start, node = Const(summer.constants[place], total.shape()), f"{name}_node"
@@ -90,7 +90,7 @@ class QuadraticClassifier(Recogniser):
                 [delayed(m, factor, 1, f"{side}{lane}") for lane, factor in enumerate(picked)]
             )
         return [
-            delayed(m, left * right, 1, f"product{lane}")
+            held_product(m, left * right, f"product{lane}", keep=True)
             for lane, (left, right) in enumerate(zip(*sides, strict=True))
         ]
 

@@ -12,7 +12,8 @@ from adaline_hdl.fpga.gate_level import check_gates
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.errors import ToolError
-from adaline_sim.circuits.choice import load_circuit
+from adaline_model.parameters import Choices
+from adaline_sim.circuits.choice import chosen_circuit, load_circuit
 from tests.hdl.fpga.circuits import learning, saved
 from tests.support import TINY_LIBRARY, adaline
 
@@ -76,6 +77,21 @@ def test_the_multipliers_of_the_up5k_pass_the_bench(tmp_path):
     adaline("bayes", "iris", "--classes", "versicolor,virginica", "--out", tmp_path)
     circuit = load_circuit(tmp_path)
     netlist = netlist_of(circuit, "up5k")
+    assert netlist.multipliers > 1
+    assert checked(circuit, netlist).passed
+
+
+@long
+@pytest.mark.parametrize("kind", ["filter", "gaussian"])
+def test_every_product_survives_the_script_that_users_run_for_the_up5k(kind, tmp_path):
+    if kind == "filter":
+        circuit = chosen_circuit(choices=Choices(taps=3, lanes=3, delay=5, input_bits=8))
+    else:
+        adaline("bayes", "iris", "--engine", "model", "--out", tmp_path)
+        circuit = load_circuit(tmp_path)
+    family = replace(DEVICES["up5k"].family, synthesis="synth_ice40 -dsp -top {top}")
+    device = replace(DEVICES["up5k"], family=family, multipliers=100)
+    netlist = synthesise(Design.of(circuit.gates()), device, YOWASP)
     assert netlist.multipliers > 1
     assert checked(circuit, netlist).passed
 
