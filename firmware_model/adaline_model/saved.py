@@ -33,6 +33,10 @@ class SavedFormat:
 
     def read(self, source: Path | str, build: Callable[[dict[str, Any]], _Thing]) -> _Thing:
         path = self.file_of(source)
+        if not path.exists() and (other := format_of(source)):
+            raise InputError(
+                f"{source} holds a saved {other.kind}, and only a saved {self.kind} will do here"
+            )
         body = read_json(path)
         if (found := body.pop("format", None)) != f"adaline-{self.kind}":
             raise InputError(

@@ -8,6 +8,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
+from adaline_model.combiner.filter_sizing import untrained_filter
 from adaline_model.peripheral.model import ModelPeripheral
 from adaline_sim import Choices, Traffic, load_circuit, open_bench, recognise
 from adaline_sim.circuits.choice import chosen_circuit
@@ -237,3 +238,9 @@ def test_what_has_no_encoder_is_refused(arguments, message, tmp_path):
     result = adaline("export", *arguments, "--out", tmp_path / "out", status=2)
     assert message in " ".join(result.stderr.split())
     assert not (tmp_path / "out").exists()
+
+
+def test_a_filter_has_no_encoder(tmp_path):
+    untrained_filter(Choices(taps=2)).save(tmp_path)
+    result = adaline("export", tmp_path, "--raw", "--out", tmp_path / "out", status=2)
+    assert "already takes samples" in result.stderr

@@ -27,6 +27,7 @@ from adaline_model.timing import Pace
 from adaline_model.wording import counted
 from adaline_sim.circuits import raw_sheet
 from adaline_sim.circuits.base import Answers, Circuit, Weights
+from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.exercises import Exercises, Sampler
 from adaline_sim.traffic import Access, Columns, Fields, Lesson, Operation, Pattern
 
@@ -62,6 +63,10 @@ class RawCircuit(Circuit):
         cls, inner: Circuit, source: Source | None = None, selection: Selection = Selection()
     ) -> "RawCircuit":
         """With scales that suit the file `source`, or with none the cuts alone."""
+        if isinstance(inner, CombinerCircuit) and inner.combiner.geometry.tapped:
+            raise InputError(
+                "a filter already takes samples, so it has no encoder; leave out --raw"
+            )
         try:
             encoding = inner.known_encoding()
         except InputError as error:

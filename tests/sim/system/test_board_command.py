@@ -99,6 +99,13 @@ def test_the_report_holds_the_command_that_repeats_the_run(tmp_path):
     assert adaline_json(*shlex.split(command))["board"] == first["board"]
 
 
+def test_another_kind_of_circuit_is_named_and_refused(tmp_path):
+    adaline("run", "xor", "--hidden", 4, "--engine", "model", "--out", tmp_path)
+    for command in (("board", "xor", "--simulate", "--from"), ("synth", "--board", "icebreaker")):
+        complaint = adaline(*command, tmp_path, status=2).stderr
+        assert "holds a saved madaline, and only a saved element" in " ".join(complaint.split())
+
+
 def test_saved_weights_that_are_too_wide_are_refused(port, tmp_path):
     adaline("run", "and3", "--weights=-900,500,500,500", "--out", tmp_path)
     assert Element.load(tmp_path).weights[0] == -900
