@@ -77,8 +77,8 @@ def predicted(combiner: Combiner, terms: Integers, labels: Signs, verdict: Verdi
     return Prediction(
         kind=Kind.LEARNS,
         cause=Cause.WIDE_MARGIN,
-        reason=f"Weights of {bits} bits exist with a margin of {gamma:,}, more than half of "
-        f"B = {growth:,}, so training learns the set within {counted(bound, 'update')}.",
+        reason=f"Training is proved to learn the set within {counted(bound, 'update')}: weights of "
+        f"{bits} bits exist with a margin of {gamma:,}, and {growth // 2 + 1:,} is enough.",
         update_bound=bound,
         witness=tuple(witness),
     )

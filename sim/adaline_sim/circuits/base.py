@@ -31,6 +31,7 @@ from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset, Source, load_held_out
 from adaline_model.tables.selection import Selection
 from adaline_model.timing import Pace
+from adaline_model.wording import counted
 from adaline_sim.circuits.exercises import Exercises, Sampler
 from adaline_sim.traffic import (
     Access,
@@ -437,7 +438,7 @@ def _timing(pace: Pace) -> str:
         markdown.table(["When nothing stalls", "Clocks"], rows.items())
         + "\n\n"
         + "A result waits for its pattern's update. " * pace.answers_last
-        + f"Up to {pace.capacity} patterns can be begun before a result is taken. Every "
+        + f"At most {counted(pace.capacity, 'pattern')} can begin before a result is taken. Every "
         "output depends on registers alone. Reset restores the weights, and drops everything in "
         "flight, including a transfer in that clock."
     )

@@ -97,6 +97,11 @@ def bitstream_lines(result: "BoardBuild") -> Iterator[str]:
 
     board, device, figures = result.board, result.board.device, result.figures
     baud_option = f" --baud {result.baud}" * (result.baud != DEFAULT_BAUD)
+    yield from section(
+        "Result",
+        f"It fits and meets the board's clock. The bitstream is {result.path}.",
+        "No physical board has been tried with this design.",
+    )
     yield from section("Board", f"{board.title}, with the {device.title}.")
     yield from section(
         "Core",
@@ -114,9 +119,6 @@ def bitstream_lines(result: "BoardBuild") -> Iterator[str]:
         *untimed_words(result.netlist),
     )
     yield from section("Tools", ", ".join(map(" ".join, result.versions.items())))
-    yield from section(
-        "Bitstream", str(result.path), "No physical board has been tried with this design."
-    )
     yield "\nLoad it, then train on it:"
     yield f"  {result.programmer}"
     yield f"  adaline board DATA --port PORT{baud_option}"

@@ -73,8 +73,8 @@ build_options = options.together(
 def command(out: Path, saved: Path | None, as_json: bool, **given: Any) -> None:
     """Write Verilog, with a datasheet, a bench and a FuseSoC core.
 
-    SAVED is an element from `adaline run --out`, which keeps its sizing and its weights; or a
-    saved network, classifier or bank. Without one, give --inputs.
+    SAVED is anything that --out saved, and keeps its sizing and its weights. Without one, give
+    --inputs or --taps.
     """
     from adaline_sim.commands.export import export
 
@@ -86,8 +86,11 @@ def command(out: Path, saved: Path | None, as_json: bool, **given: Any) -> None:
 def _lines(result: "Export") -> Iterator[str]:
     circuit = result.circuit
     start = circuit.reset_weights
+    yield from section("Result", f"The Verilog is in {result.files[0]}. {result.title}")
+    if sheet := next((file for file in result.files if file.suffix == ".md"), None):
+        yield from section("Next", f"Read {sheet}, which says how to connect and drive it.")
     yield from section("Written", *map(str, result.files))
-    yield from section("Module", f"{result.name}. {result.title}")
+    yield from section("Module", result.name)
     yield from section("Circuit", *circuit.words(), *[f"Reset gives {start}."] * bool(circuit.STEP))
     if result.tiles:
         advice = "Put your name in info.yaml, and copy the files over Tiny Tapeout's IHP template."

@@ -61,7 +61,7 @@ _NOT_FOR_BOARDS = (
 def command(board_name: str | None, selection: Selection, as_json: bool, **given: Any) -> None:
     """Area and clock rate with Yosys and nextpnr, or a bitstream.
 
-    SAVED is anything that --out saved. Without one, give --inputs.
+    SAVED is anything that --out saved. Without one, give --inputs or --taps.
     The options from --label on say how the DATA of --raw or --shrink is read.
     """
     if board_name is None:
@@ -88,7 +88,7 @@ def _lines(result: "Synthesis") -> Iterator[str]:
     from adaline_model.wording import counted
 
     pace, measured = result.circuit.pace, result.measurement
-    yield from section("Design", result.circuit.title, *result.circuit.words())
+    yield from section("Result", _answer(result))
     yield from section("Area", _area(measured))
     yield from section("Clock", *_clock(measured))
     paces = {
@@ -103,9 +103,20 @@ def _lines(result: "Synthesis") -> Iterator[str]:
     yield from section("Speed", *speeds, f"Latency: {counted(pace.latency, 'cycle')}.")
     if result.check:
         yield from section("Check", f"The bench, on the gates: {result.check.verdict}.")
+    yield from section("Design", result.circuit.title, *result.circuit.words())
     yield from section("Tools", ", ".join(map(" ".join, measured.versions.items())))
     if result.files:
         yield from section("Written", *map(str, result.files))
+
+
+def _answer(result: "Synthesis") -> str:
+    device, figures = result.measurement.device, result.measurement.median
+    if result.check and not result.check.passed:
+        return "The synthesised gates FAIL the bench."
+    unit = "cells" if device.family.router or device.library else "LUTs"
+    bound = "at most" if result.measurement.netlist.untimed else "about"
+    rate = f", and runs at {bound} {figures.fmax_mhz:.0f} MHz" if figures.fmax_mhz else ""
+    return f"It takes {figures.logic_cells:,} {unit} of the {device.title}{rate}."
 
 
 def _area(measured: "Measurement") -> str:

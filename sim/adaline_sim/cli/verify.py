@@ -126,6 +126,9 @@ def _design(given: dict[str, Any]) -> "Rtl | None":
 def _lines(result: "Verification") -> Iterator[str]:
     run = result.options
     judged = "values and cycles" if run.check_timing else "values"
+    counts = (f"{result.count(s)} {s}" for s in ("passed", "failed", "skipped") if result.count(s))
+    verdict = "FAILS" if result.failures else "passes" if result.count("passed") else "is untested"
+    yield from section("Result", f"The design {verdict}: {', '.join(counts)}; seed {run.seed}.")
     yield from section(
         "Design", f"{result.top}, in {run.simulator.capitalize()}, judged on {judged}."
     )
@@ -145,6 +148,4 @@ def _lines(result: "Verification") -> Iterator[str]:
         yield f"{'Replay':14}{result.replay(test.name)}"
     if result.left_out:
         yield from section("Not checked", *result.left_out)
-    counts = (f"{result.count(s)} {s}" for s in ("passed", "failed", "skipped") if result.count(s))
-    yield from section("Result", f"{', '.join(counts)}; seed {run.seed}.")
     yield from section("Written", *map(str, result.files))

@@ -270,3 +270,8 @@ def test_a_bus_gives_the_peripheral(tmp_path):
 def test_bad_input_is_refused_and_writes_nothing(tmp_path, arguments, cause):
     assert cause in adaline("export", *arguments, "--out", tmp_path / "out", status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_output_begins_with_where_the_verilog_is(tmp_path):
+    printed = adaline("export", "--inputs", 2, "--out", tmp_path).stdout
+    assert " ".join(printed.split()).startswith(f"Result The Verilog is in {tmp_path}/adaline.v.")
