@@ -36,7 +36,7 @@ CIRCUITS = {
     "table": lambda _: chosen_circuit(None, 16, Choices(weight_bits=8), entries=64),
     "madaline": lambda folder: trained(folder, "run", "iris", "--hidden", 16, "--epochs", 3),
     "filter": lambda _: chosen_circuit(choices=Choices(taps=16, lanes=4)),
-    "delayed-filter": lambda _: chosen_circuit(choices=Choices(taps=4, delay=11)),
+    "delayed-filter": lambda _: chosen_circuit(choices=Choices(taps=4, delay=11, input_bits=6)),
     "gaussian": lambda folder: trained(folder, "bayes", "iris"),
 }
 
