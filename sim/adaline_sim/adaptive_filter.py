@@ -60,7 +60,8 @@ class AdaptiveFilter:
     ) -> Filtered:
         """Filter a block. With no `desired` signal, it adapts to the limiter's verdicts."""
         samples, own = np.asarray(x, np.float64), self._combiner
-        wanted = np.zeros_like(samples) if desired is None else np.asarray(desired, np.float64)
+        idle = np.full_like(samples, own.output_scale.centre)
+        wanted = idle if desired is None else np.asarray(desired, np.float64)
         if samples.ndim != 1 or samples.shape != wanted.shape:
             raise InputError("x and desired must each be one row of samples, of the same length")
         if not len(samples):
@@ -71,10 +72,11 @@ class AdaptiveFilter:
             ("desired", wanted, geometry.output_bits, own.output_scale),
         ):
             most = -weight_range(bits)[0] / scale.factor
-            if not (inside := np.abs(values) <= most).all():
+            if not (inside := np.abs(values - scale.centre) <= most).all():
+                around = f" around {scale.centre:g}" * bool(scale.centre)
                 raise InputError(
                     f"{name} holds {values[np.argmin(inside)]}, and this filter takes up to "
-                    f"±{most:g}; scale it, or make the filter with AdaptiveFilter.sized"
+                    f"±{most:g}{around}; scale it, or make the filter with AdaptiveFilter.sized"
                 )
         towards = Towards.VERDICT if desired is None else Towards.DESIRED
         rows = self._samples + 1 + np.arange(len(samples))
@@ -84,7 +86,8 @@ class AdaptiveFilter:
         )
         self._samples += len(rows)
         self._check()
-        return Filtered(*(own.output_scale.values(results[name]) for name in Filtered._fields))
+        scale = own.output_scale
+        return Filtered(scale.values(results["output"]), results["error"] / scale.factor)
 
     @property
     def circuit(self) -> CombinerCircuit:

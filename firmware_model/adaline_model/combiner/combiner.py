@@ -71,6 +71,11 @@ class Combiner(Saveable):
         return codes, clipped
 
     @property
+    def centres(self) -> tuple[float, float]:
+        """The offsets of a filter's input and of its desired signal."""
+        return self.input_scales[0].centre, self.output_scale.centre
+
+    @property
     def real_weights(self) -> tuple[float, ...]:
         """In the data's own units, as the multipliers see them."""
         geometry = self.geometry

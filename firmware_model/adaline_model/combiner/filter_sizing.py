@@ -30,6 +30,8 @@ _HELD_OUT = 1024
 # The rounding of 16 bits is 20 dB below an error of this share of the peak.
 _RESOLVED = 2**-12
 _RATE_BITS = 12
+# A mean below this share of the standard deviation is left in the signal.
+_SLIGHT_OFFSET = 1 / 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +65,11 @@ def size_filter(
     if taps is None:
         raise InputError("give the length of the filter with --taps, as in --taps 32")
     progress("Finding the Wiener solution")
-    best = wiener(recording, taps)
+    if saved:
+        centres, best = saved.centres, wiener(recording.less(saved.centres), taps)
+    else:
+        centres, best = _centred(recording, taps)
+    recording = recording.less(centres)
     if saved:
         steps, factors = [saved.settings], (saved.input_scales[0].factor, saved.output_scale.factor)
         start, delay = np.array(saved.real_weights) * factors[1] / factors[0], saved.geometry.delay
@@ -97,12 +103,18 @@ def size_filter(
             geometry=geometry,
             settings=settings,
             weights=geometry.checked_weights(None),
-            input_scales=(Scale(factors[0]),),
-            output_scale=Scale(factors[1]),
+            input_scales=(Scale(factors[0], centres[0]),),
+            output_scale=Scale(factors[1], centres[1]),
             rate=recording.rate,
         )
     searched = len({step_of(each) for each in steps}) > 1
     why = "had the least error" if trial.tracks else "gave the best weights for later samples"
+    reasons = [f"Of the steps tried in floating point, this one {why}."] * searched
+    if any(centres):
+        reasons.append(
+            f"Offsets of {centres[0]:.6g} and {centres[1]:.6g} are taken from the input and the "
+            "desired signal before the gates. The output gets the second back."
+        )
     return FilterSizing(
         combiner=combiner,
         wiener=best,
@@ -111,7 +123,7 @@ def size_filter(
         unrounded_error=float(trial.late[chosen]) / factors[1] ** 2,
         float_error=float(trial.late[floating]) / factors[1] ** 2,
         float_curve=trial.curves[:, floating] / factors[1] ** 2,
-        reasons=(f"Of the steps tried in floating point, this one {why}.",) * searched,
+        reasons=tuple(reasons),
     )
 
 
@@ -172,17 +184,45 @@ def _fitted_to(recording: Recording, saved: Combiner) -> Combiner:
         )
     scales = (*saved.input_scales, saved.output_scale)
     bits = saved.geometry.input_bits, saved.geometry.output_bits
-    signals = recording.input, recording.desired
-    for signal, survey, scale, width in zip(signals, recording.surveys, scales, bits, strict=True):
+    signals, surveys = (recording.input, recording.desired), recording.less(saved.centres).surveys
+    for signal, survey, scale, width in zip(signals, surveys, scales, bits, strict=True):
         if survey.peak > (most := (weight_range(width)[1] + 1) / scale.factor):
+            offset = f" from its offset of {scale.centre:g}" * bool(scale.centre)
             raise InputError(
-                f"{signal.name} reaches {survey.peak:g}, and the saved filter takes up to "
+                f"{signal.name} reaches {survey.peak:g}{offset}, and the saved filter takes up to "
                 f"{most:g}; scale it down, or leave out --from"
             )
     if recording.known is None:
         return saved
+    if saved.output_scale.centre:
+        raise InputError("the saved filter follows a signal with an offset, so it takes no --known")
     target = round(recording.surveys[1].peak * saved.output_scale.factor)
     return replace(saved, settings=replace(saved.settings, target=target))
+
+
+def _centred(recording: Recording, taps: int) -> tuple[tuple[float, float], Wiener]:
+    """The offsets to take away, if that lowers the least error, and the solution without them.
+
+    A filter has no threshold weight. It would spend its taps on an offset, such as a converter's.
+    """
+    plain = wiener(recording, taps)
+    x, desired = recording.surveys
+    offsets = _offset(recording.input, x), _offset(recording.desired, desired)
+    if any(offsets) and (centred := wiener(recording.less(offsets), taps)).error < plain.error:
+        return offsets, centred
+    return (0.0, 0.0), plain
+
+
+def _offset(signal: Signal, survey: Survey) -> float:
+    """The mean, if it is neither slight nor chance. Symbols have none; audio keeps its codes."""
+    share = max(_SLIGHT_OFFSET**2, 16 / signal.length)
+    if survey.steady or survey.mean**2 <= share * (survey.power - survey.mean**2):
+        return 0.0
+    if not signal.pcm_bits:
+        return survey.mean
+    unit = 2.0 ** (1 - signal.pcm_bits)
+    centre = round(survey.mean / unit) * unit
+    return centre if Survey.of(signal.less(centre)).peak < 1 else 0.0
 
 
 def _scaling(

@@ -65,6 +65,14 @@ class Recording:
             signal, length=min(whole_number("--samples", samples, 1, 2**62), signal.length)
         )
 
+    def less(self, centres: tuple[float, float]) -> "Recording":
+        """With a constant taken from the input, and another from the desired signal."""
+        if not any(centres):
+            return self
+        return replace(
+            self, input=self.input.less(centres[0]), desired=self.desired.less(centres[1])
+        )
+
     @cached_property
     def surveys(self) -> tuple[Survey, Survey]:
         return Survey.of(self.input), Survey.of(self.desired)

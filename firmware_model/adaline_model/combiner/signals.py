@@ -52,6 +52,9 @@ class Signal:
         """The same, needing no file, so that it can be sent to another process."""
         return replace(self, fetch=partial(_part, self.read(0, self.length)))
 
+    def less(self, centre: float) -> "Signal":
+        return replace(self, fetch=partial(_less, self.read, centre)) if centre else self
+
     def read(self, start: int, stop: int) -> Floats:
         """Those samples, with zeros before the first and after the last."""
         values, first, end = np.zeros(stop - start), max(start, 0), min(stop, self.length)
@@ -67,6 +70,10 @@ class Signal:
 
 def _part(values: Floats, start: int, stop: int) -> Floats:
     return values[start:stop]
+
+
+def _less(read: Callable[[int, int], Floats], centre: float, start: int, stop: int) -> Floats:
+    return read(start, stop) - centre
 
 
 def open_signal(
@@ -197,6 +204,8 @@ class Survey:
     steady: bool = True
     zeros: int = 0
     clipped: int = 0
+    mean: float = 0.0
+    power: float = 0.0
 
     @classmethod
     def of(cls, signal: Signal) -> "Survey":
@@ -214,6 +223,8 @@ class Survey:
                 and bool(np.isin(sizes, (0, peak)).all()),
                 zeros=found.zeros + int(np.sum(sizes == 0)),
                 clipped=found.clipped + int(np.sum(sizes >= 1 - 2**-15)) * bool(signal.pcm_bits),
+                mean=found.mean + float(values.sum()) / signal.length,
+                power=found.power + float(values @ values) / signal.length,
             )
         return found
 

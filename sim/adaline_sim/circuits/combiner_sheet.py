@@ -34,7 +34,8 @@ def learning_rate(combiner: Combiner) -> float | None:
     """The step in the data's own units, where the inputs share one scale."""
     settings, (scale, *others) = combiner.settings, set(combiner.input_scales)
     own_units = combiner.geometry.tapped or scale.factor == 2**combiner.geometry.input_point
-    if others or scale.centre or settings.rule.is_gated or not own_units:
+    shifted = scale.centre and not combiner.geometry.tapped
+    if others or shifted or settings.rule.is_gated or not own_units:
         return None
     rate = step_of(settings) / (1 if settings.rule is SampleRule.NLMS else 2.0**settings.floor)
     return rate / coded_rate(settings.rule, 1, scale.factor, combiner.output_scale.factor)

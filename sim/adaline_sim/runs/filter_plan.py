@@ -123,23 +123,25 @@ class FilterPlan(Plan):
         self, learner: Learner, progress: Progress, trace: Trace | None
     ) -> tuple[History, Recognition]:
         assert isinstance(learner, ModelBench), "a board takes no filter"
-        combiner, recording, updates = self.circuit.combiner, self.recording, 0
+        combiner, updates = self.circuit.combiner, 0
+        centres = combiner.centres
+        recording = self.recording.less(centres)
         meter, scale = Meter(recording, len(self.sizing.float_curve)), combiner.output_scale
         parts: list[Columns] = []
         for stretch in recording.stretches():
             start, x, desired, towards = stretch
             rows = start + 1 + np.arange(len(x))
             labels = None if towards is None else np.full(len(x), towards)
-            patterns = combiner.patterns(x[:, None], desired)[0]
+            patterns = combiner.patterns(x[:, None] + centres[0], desired + centres[1])[0]
             results = learner.present(patterns, labels, rows, among=recording.length)
             parts = parts or [{name: column[:_EXCERPT] for name, column in results.items()}]
-            output, error = scale.values(results["output"]), scale.values(results["error"])
+            output, error = results["output"] / scale.factor, results["error"] / scale.factor
             meter.take(stretch, output, error)
             limits = weight_range(combiner.geometry.output_bits)
             meter.clamped += int(np.isin(results["output"], limits).sum())
             updates += int(np.count_nonzero(results["delta"]))
             if self.sink:
-                self.sink(output, error)
+                self.sink(output + centres[1], error)
             if learner.scoreboard.mismatches:
                 break
         stopped = Stop.MISMATCH if learner.scoreboard.mismatches else Stop.END_OF_SIGNAL
@@ -250,8 +252,8 @@ class FilterPlan(Plan):
                 f"The best fixed weights (Wiener's, in floating point) give {foreseen:.1f} dB "
                 "over the whole signal."
             )
-        if (excess := self._excess()) is not None:
-            yield f"Adapting at this rate should cost {excess:.2f} dB of that (an estimate)."
+            if (excess := self._excess()) is not None:
+                yield f"Adapting at this rate should cost {excess:.2f} dB of that (an estimate)."
         if stable:
             how = "proved but for rounding" if proved else "an estimate"
             yield f"Learning rates below {stable:.3g} are stable ({how})."

@@ -227,3 +227,26 @@ def test_blocks_of_any_length_give_the_same_result(tmp_path):
             rtl.process([2.0], [0.0])
         rtl.circuit.save(tmp_path)
     assert AdaptiveFilter(tmp_path, engine="model").weights.tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("offsets", [(2048, 2048), (0, 900), (-700, 0)])
+def test_an_offset_changes_neither_the_path_found_nor_the_signal_kept(offsets, tmp_path):
+    x, tune = np.rint(noise(4000) * 200), 40 * np.sin(np.arange(4000) / 3)
+    x, desired = x + offsets[0], np.rint(through(x) + tune) + offsets[1]
+    result = run_filter(x, desired, taps=4, engine="model", out=tmp_path).summary()
+    assert result["real_weights"] == pytest.approx([*PATH, 0], abs=0.03)
+    assert result["reduction_db"] == pytest.approx(12.7, abs=0.5)
+    error, output = (np.loadtxt(tmp_path / f"{name}.csv") for name in ("error", "output"))
+    assert level(tune, error - tune) > 14
+    assert output + error == pytest.approx(desired, abs=0.1)
+    with AdaptiveFilter.sized(x, desired, taps=4, engine="model") as blocks:
+        assert np.array_equal(blocks.process(x, desired), (output, error))
+    again = run_filter(x, desired, start_from=tmp_path, engine="model").summary()
+    assert again["reduction_db"] == pytest.approx(12.7, abs=0.5)
+
+
+def test_an_offset_that_comes_through_the_path_is_left_in():
+    x = np.rint(noise(2000) * 200) + 100
+    result = run_filter(x, through(x), taps=4, engine="model")
+    assert result.circuit.combiner.centres == (0, 0)
+    assert result.summary()["reduction_db"] > 60
