@@ -7,6 +7,7 @@ from adaline_model.element import Element
 from adaline_model.errors import InputError
 from adaline_model.networks.built_in import BUILT_IN
 from adaline_model.parameters import Choices
+from adaline_model.progress import Progress, silent
 from adaline_model.saved import ELEMENT, NETWORK, format_of
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
@@ -19,7 +20,6 @@ from adaline_sim.circuits.madaline import MadalineCircuit
 from adaline_sim.circuits.network import NetworkCircuit
 from adaline_sim.circuits.raw import RawCircuit
 from adaline_sim.circuits.table import TableCircuit
-from adaline_sim.progress import Progress, silent
 
 _KINDS: tuple[type[Circuit], ...] = (
     ElementCircuit,

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from adaline_model.errors import InputError
+from adaline_model.progress import silent
 from adaline_sim.cli import options
 from adaline_sim.cli.data_options import data_options
 from adaline_sim.cli.findings import finish_run
 from adaline_sim.cli.help import GroupedCommand
 from adaline_sim.cli.output import showing_progress
-from adaline_sim.progress import silent
 
 if TYPE_CHECKING:
     from adaline_sim.runs.training import TracedStep

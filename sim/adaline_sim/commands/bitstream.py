@@ -18,9 +18,9 @@ from adaline_model.files import check_writable, write_file
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Choices
 from adaline_model.peripheral.framing import DEFAULT_BAUD
+from adaline_model.progress import Progress, silent
 from adaline_model.timing import Timing
 from adaline_sim.circuits.element import ElementCircuit
-from adaline_sim.progress import Progress, silent
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,12 +14,12 @@ from adaline_model.peripheral.driver import Driver
 from adaline_model.peripheral.framing import DEFAULT_BAUD
 from adaline_model.peripheral.link import Link
 from adaline_model.peripheral.serial_port import open_line
+from adaline_model.progress import Progress, silent
 from adaline_model.saved import ELEMENT
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.commands.run_files import RunFiles
-from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.element_plan import ElementPlan, plan_element
 from adaline_sim.runs.request import Request
 from adaline_sim.runs.result import Run

@@ -11,13 +11,13 @@ from adaline_hdl.tiny_tapeout.tiles import Tiles, TooLarge, check_room
 from adaline_model.errors import InputError
 from adaline_model.files import check_writable
 from adaline_model.parameters import Choices
+from adaline_model.progress import Progress, silent
 from adaline_model.seals import write_sealed
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.base import DEFAULT_NAME, Circuit
 from adaline_sim.circuits.bus import BusBundle
 from adaline_sim.circuits.choice import Saved, chosen_circuit
-from adaline_sim.progress import Progress, silent
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,13 +11,13 @@ from adaline_model.combiner.signals import file_like, open_signal, writing_like
 from adaline_model.errors import InputError
 from adaline_model.parameters import Choices
 from adaline_model.patterns import Floats
+from adaline_model.progress import Progress, silent
 from adaline_model.saved import COMBINER
 from adaline_model.tables.selection import Selection
 from adaline_model.wording import counted
 from adaline_sim.circuits.choice import Saved, load_circuit
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.commands.run_files import RunFiles
-from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.destination import check_destination
 from adaline_sim.runs.filter_plan import plan_filter
 from adaline_sim.runs.result import Disagreement, Run

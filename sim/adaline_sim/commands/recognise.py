@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from adaline_model.parameters import Choices
+from adaline_model.progress import Progress, silent
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.choice import Saved, load_circuit
 from adaline_sim.commands.run_files import RunFiles
-from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.result import Plan, Run
 from adaline_sim.runs.running import simulate
 

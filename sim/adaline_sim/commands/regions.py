@@ -19,6 +19,7 @@ from adaline_model.networks.regions.reading import load_region
 from adaline_model.networks.regions.shapes import Region
 from adaline_model.networks.regions.window import Window, grid
 from adaline_model.patterns import Integers
+from adaline_model.progress import Progress, silent
 from adaline_model.saved import NETWORK
 from adaline_model.seals import Ledger
 from adaline_model.separability.integers import whole_multiples
@@ -27,7 +28,6 @@ from adaline_model.tables.selection import Selection
 from adaline_model.wording import counted, listed
 from adaline_sim.circuits.network import NetworkCircuit
 from adaline_sim.commands.run_files import RunFiles
-from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.destination import check_destination
 from adaline_sim.runs.network_plan import made_up
 from adaline_sim.runs.picture import format_of

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from adaline_model.errors import InputError
 from adaline_model.parameters import Choices
+from adaline_model.progress import Progress, silent
 from adaline_model.saved import BANK, COMBINER, ELEMENT, MADALINE, SavedFormat
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.choice import Saved, load_circuit
 from adaline_sim.commands.run_files import RunFiles
-from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.bank_plan import plan_bank
 from adaline_sim.runs.combiner_plan import plan_combiner
 from adaline_sim.runs.element_plan import plan_element

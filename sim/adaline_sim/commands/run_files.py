@@ -6,12 +6,12 @@ from pathlib import Path
 
 from adaline_model.errors import InputError
 from adaline_model.files import write_file
+from adaline_model.progress import Progress, silent
 from adaline_model.saved import SavedFormat
 from adaline_model.tables.features import Real
 from adaline_model.tables.loading import Dataset, Source, load, load_held_out, load_split
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.base import Circuit
-from adaline_sim.progress import Progress, silent
 from adaline_sim.reports.reproduction import reproduction
 from adaline_sim.runs.destination import check_destination
 from adaline_sim.runs.result import Run

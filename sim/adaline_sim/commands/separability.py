@@ -6,6 +6,7 @@ from itertools import combinations, combinations_with_replacement
 from typing import Any
 
 from adaline_model.patterns import PatternSet
+from adaline_model.progress import Progress, silent
 from adaline_model.separability.branching import Effort, Optimum
 from adaline_model.separability.elimination import TooLargeToEliminate, eliminate
 from adaline_model.separability.essential import EssentialRows, essential_rows
@@ -21,7 +22,6 @@ from adaline_model.tables.loading import Dataset, Source, load, load_outputs
 from adaline_model.tables.selection import Selection
 from adaline_model.terms import term_kind
 from adaline_sim.commands.separability_questions import Questions
-from adaline_sim.progress import Progress, silent
 
 _VERDICT_ALONE = Questions()
 

@@ -10,6 +10,7 @@ from adaline_model.errors import InputError
 from adaline_model.files import write_file
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Choices
+from adaline_model.progress import Progress, silent
 from adaline_model.saved import ELEMENT
 from adaline_model.seals import Ledger
 from adaline_model.tables.features import Real
@@ -18,7 +19,6 @@ from adaline_model.tables.selection import Selection
 from adaline_sim.commands.filter import recording_of
 from adaline_sim.commands.run_files import RunFiles
 from adaline_sim.engines.choice import check_engine
-from adaline_sim.progress import Progress, silent
 from adaline_sim.reports.reproduction import reproduction
 from adaline_sim.runs.destination import check_destination
 from adaline_sim.runs.element_plan import plan_element

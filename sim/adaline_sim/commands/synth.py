@@ -13,12 +13,12 @@ from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Choices
+from adaline_model.progress import Progress, silent
 from adaline_model.seals import Ledger
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
 from adaline_sim.circuits.base import Circuit
 from adaline_sim.circuits.choice import Saved, chosen_circuit
-from adaline_sim.progress import Progress, silent
 
 _MOST_SEEDS = 100
 _HIGHEST_SEED = 2**30

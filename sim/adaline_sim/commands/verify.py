@@ -10,6 +10,7 @@ from typing import Any
 
 from adaline_model.errors import InputError
 from adaline_model.parameters import Choices
+from adaline_model.progress import Progress, silent
 from adaline_model.seals import Ledger
 from adaline_model.tables.loading import Source
 from adaline_model.tables.selection import Selection
@@ -22,7 +23,6 @@ from adaline_sim.benches.port_map import PortNames, left_out
 from adaline_sim.benches.scenarios import scenarios
 from adaline_sim.circuits.base import DEFAULT_NAME, Circuit
 from adaline_sim.circuits.choice import Saved, chosen_circuit
-from adaline_sim.progress import Progress, silent
 from adaline_sim.reports.reproduction import reproduction
 
 COVERAGE = "coverage"

@@ -13,8 +13,8 @@ from typing import ClassVar, NamedTuple
 
 from adaline_hdl import tools
 from adaline_model.errors import ToolError
+from adaline_model.progress import Progress, silent
 from adaline_sim.engines.transactions import StreamPort
-from adaline_sim.progress import Progress, silent
 
 INSTALL_COMPILER = "install g++ or clang++, or name a C++ compiler in CXX"
 LIBRARY = "simulation.so"

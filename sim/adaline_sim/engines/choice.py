@@ -8,13 +8,13 @@ from amaranth.lib import wiring
 
 from adaline_hdl import tools
 from adaline_model.errors import InputError
+from adaline_model.progress import Progress, silent
 from adaline_sim.engines.build import INSTALL_COMPILER, Build, find_compiler
 from adaline_sim.engines.compiled import CompiledEngine
 from adaline_sim.engines.cxxrtl import CxxrtlBuild
 from adaline_sim.engines.engine import Engine
 from adaline_sim.engines.python import PythonEngine
 from adaline_sim.engines.verilator import VerilatorBuild, runtime_sources
-from adaline_sim.progress import Progress, silent
 
 ENGINES = (PythonEngine.name, CompiledEngine.name)
 SIMULATORS = ("verilator", "cxxrtl")

@@ -10,10 +10,10 @@ from amaranth.lib import wiring
 from numpy.typing import NDArray
 
 from adaline_model.errors import InputError, ToolError
+from adaline_model.progress import Progress, silent
 from adaline_sim.engines.build import Build
 from adaline_sim.engines.engine import Engine, describe_fault
 from adaline_sim.engines.transactions import Exchange, Trace, Transfers
-from adaline_sim.progress import Progress, silent
 
 _FAULTS = (None, "hang", "surplus", "unstable")
 

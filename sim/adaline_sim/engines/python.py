@@ -10,9 +10,9 @@ from amaranth.hdl import ClockDomain, Module, Value
 from amaranth.lib import wiring
 from amaranth.sim import Simulator, SimulatorContext
 
+from adaline_model.progress import Progress, silent
 from adaline_sim.engines.engine import PERIOD_NS, Engine, describe_fault
 from adaline_sim.engines.transactions import Exchange, StreamPort, Trace, Transfers
-from adaline_sim.progress import Progress, silent
 
 Returned = TypeVar("Returned")
 

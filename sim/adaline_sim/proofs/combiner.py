@@ -4,7 +4,7 @@ from adaline_hdl.combiner.sequencers import FoldedSamples, ParallelSamples
 from adaline_model.combiner.combiner import Combiner
 from adaline_model.combiner.timing import pace_of
 from adaline_model.errors import InputError
-from adaline_sim.progress import Progress, silent
+from adaline_model.progress import Progress, silent
 from adaline_sim.proofs.symbiyosys import TEMPLATES, Proof, checking
 
 # Past this the solver would not end, and shifts would overflow the monitor's own numbers.

@@ -16,9 +16,9 @@ from adaline_hdl import tools
 from adaline_hdl.core import Core
 from adaline_model.errors import InputError, ToolError
 from adaline_model.parameters import Geometry, Rule, ceil_log2
+from adaline_model.progress import Progress, silent
 from adaline_model.timing import Timing
 from adaline_sim.engines.engine import stream_ports
-from adaline_sim.progress import Progress, silent
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, "."), undefined=jinja2.StrictUndefined

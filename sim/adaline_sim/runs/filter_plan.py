@@ -13,13 +13,13 @@ from adaline_model.combiner.parameters import SampleRule
 from adaline_model.combiner.recording import Recording, Stretch
 from adaline_model.parameters import Choices, weight_range
 from adaline_model.patterns import Floats
+from adaline_model.progress import Progress, silent
 from adaline_model.tables.encoding import ColumnCode, ColumnKind, Encoding, LabelCode
 from adaline_model.tables.loading import Dataset
 from adaline_model.wording import counted, listed
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.combiner_sheet import learning_rate
 from adaline_sim.learner import Learner, ModelBench
-from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.combiner_plan import UNSTABLE
 from adaline_sim.runs.recognition import Recognition
 from adaline_sim.runs.result import Comparison, Judgement, Plan, Plot, Run

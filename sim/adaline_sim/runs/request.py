@@ -7,7 +7,7 @@ from typing import Any
 from adaline_model.errors import InputError
 from adaline_model.limits import whole_number
 from adaline_model.parameters import Choices
-from adaline_sim.progress import Progress, silent
+from adaline_model.progress import Progress, silent
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from adaline_model.element import Element
 from adaline_model.errors import AdalineError, InputError
 from adaline_model.golden import Score
+from adaline_model.progress import Progress, silent
 from adaline_model.saved import FORMATS
 from adaline_model.tables.loading import Dataset
 from adaline_model.wording import counted
 from adaline_sim.circuits.base import DEFAULT_NAME, Circuit, Weights
 from adaline_sim.learner import MODEL, NO_RTL, Learner
-from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.recognition import Recognition, recognise_in
 from adaline_sim.runs.shipping import run_as_shipped
 from adaline_sim.runs.training import NO_TRAINING, History, Stop, Trace, train

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from adaline_model.errors import InputError, ToolError
+from adaline_model.progress import Progress, silent
 from adaline_model.tables.loading import Dataset
 from adaline_sim.bench import open_bench
 from adaline_sim.engines.build import INSTALL_COMPILER, find_compiler
 from adaline_sim.engines.choice import ENGINES
 from adaline_sim.learner import MODEL, Learner, ModelBench
-from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.recognition import recognise_in
 from adaline_sim.runs.result import Plan, Run
 from adaline_sim.runs.training import Trace, forecast_cycles

@@ -5,10 +5,10 @@ A run trains a core that takes both through its ports, so that one build serves 
 
 import numpy as np
 
+from adaline_model.progress import Progress, silent
 from adaline_model.tables.loading import Dataset
 from adaline_sim.bench import open_bench
 from adaline_sim.circuits.base import Circuit
-from adaline_sim.progress import Progress, silent
 from adaline_sim.runs.training import forecast_cycles
 from adaline_sim.scoreboard import Scoreboard
 

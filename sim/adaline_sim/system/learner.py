@@ -12,9 +12,9 @@ from adaline_model.parameters import Settings
 from adaline_model.patterns import Integers, PatternSet
 from adaline_model.peripheral.driver import Counters, Driver
 from adaline_model.peripheral.model import ModelPeripheral
+from adaline_model.progress import Progress, silent
 from adaline_model.separability.margins import bits_for
 from adaline_sim.learner import Epochs, Learner
-from adaline_sim.progress import Progress, silent
 from adaline_sim.scoreboard import Scoreboard
 from adaline_sim.system.repetition import Repetition
 from adaline_sim.traffic import Columns, Labelled

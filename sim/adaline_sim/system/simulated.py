@@ -19,10 +19,10 @@ from adaline_model.peripheral.bus import BusAccess, DeviceError, Refused
 from adaline_model.peripheral.driver import longest_pattern
 from adaline_model.peripheral.framing import ACCESS_BYTES, BITS_A_BYTE, FLAG, LONGEST_FRAME
 from adaline_model.peripheral.registers import ADDRESS_BITS, WORD_MASK, Refusal
+from adaline_model.progress import Progress, silent
 from adaline_sim.engines.choice import open_engine
 from adaline_sim.engines.engine import Engine
 from adaline_sim.engines.transactions import Exchange
-from adaline_sim.progress import Progress, silent
 
 # The shortest session on a serial line is longer than this, so compiling always pays.
 _SERIAL_CYCLES = 10**6
