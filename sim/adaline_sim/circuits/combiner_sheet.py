@@ -105,7 +105,7 @@ def operation(combiner: Combiner) -> str:
     leak = f" − round(wᵢ / 2^{settings.leak})" * bool(settings.leak)
     late = f" A sample does not see the updates of the {geometry.delay} before it."
     return (
-        f"{terms} Halves round up, but in δ away from zero.{late * bool(geometry.delay)}\n\n"
+        f"{terms} Halves round up; in δ, away from zero.{late * bool(geometry.delay)}\n\n"
         "```text\n"
         "y  = round(Σ (wᵢ >> (W − C)) · xᵢ / 2^(P − W + C)), clamped to R bits\n"
         "e  = desired − y\n"
