@@ -85,6 +85,8 @@ class Driver:
         identity, version = self._read(reg.ID, reg.VERSION)
         if identity != reg.IDENTITY:
             raise DeviceError(f"this is no ADALINE peripheral: its ID reads 0x{identity:08X}")
+        if version == reg.SAMPLES_MAP_VERSION:
+            raise DeviceError("this peripheral takes samples, which only the C driver sends")
         if not reg.MAP_VERSION <= version <= reg.MADALINE_MAP_VERSION:
             raise DeviceError(
                 f"the peripheral has register map {version}, and this driver is for maps "

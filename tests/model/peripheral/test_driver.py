@@ -163,3 +163,8 @@ def test_a_run_that_counts_no_epoch_ends():
     driver = Driver(Altered({reg.EPOCHS.address: 0}))
     with pytest.raises(DeviceError, match="no epoch counted"):
         driver.run(1, driver.load(separable_set(5, 4)))
+
+
+def test_a_peripheral_for_samples_is_sent_to_the_c_driver():
+    with pytest.raises(DeviceError, match="only the C driver"):
+        Driver(Altered({reg.VERSION.address: reg.SAMPLES_MAP_VERSION}))
