@@ -36,6 +36,7 @@ def test_a_tiny_core_is_measured(tmp_path):
     assert f"{result['fmax_mhz']:.2f} MHz" in (tmp_path / "nextpnr.log").read_text()
 
     text = adaline("synth", *TINY).stdout
+    assert text.split()[:3] == ["Result", "It", "takes"]
     assert f"{result['logic_cells']} of the iCE40 HX8K's 7,680 logic cells" in text
     assert "Training with an update: 3 cycles" in text
 

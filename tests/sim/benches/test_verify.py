@@ -209,6 +209,7 @@ def test_a_failure_prints_a_command_that_replays_it(tmp_path, simulator, wavefor
     design = own_rtl(folder, "a floor in place of the rounding")
     run = ["--seed", 1961, "--test", "traffic_bursts_never", "--simulator", simulator]
     first = adaline("verify", "--inputs", 4, *design, *run, status=1).stdout
+    assert first.split()[:4] == ["Result", "The", "design", "FAILS:"]
     assert "with seed 1961" in first
     replay = re.search(r"^Replay +adaline (.*)", first, re.MULTILINE)[1]
     failure = ElementTree.parse(tmp_path / "verify-results/results.xml").find(".//failure")
