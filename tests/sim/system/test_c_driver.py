@@ -256,8 +256,8 @@ def test_it_reports_a_failing_bus_and_other_hardware(library):
             raise Refused(accesses[0], reg.Refusal.UNMAPPED)
 
     assert CDriver(library, Failing()).opened is Error.BUS
-    memory = (c_uint32 * 8)()
-    for identity, version, error in [(0, 1, 2), (reg.IDENTITY, 4, 2), (reg.IDENTITY, 1, 0)]:
+    memory = (c_uint32 * 64)()
+    for identity, version, error in [(0, 1, 2), (reg.IDENTITY, 99, 2), (reg.IDENTITY, 1, 0)]:
         memory[:2] = identity, version
         assert library.adaline_open_mapped(byref(Device()), memory) == error
 
