@@ -25,7 +25,9 @@ class Split:
 
     def held_out(self, classes: Integers, names: tuple[str, ...]) -> Flags:
         # A bit generator's raw stream is the same in every version of numpy; a shuffle is not.
-        order = np.argsort(np.random.PCG64(self.seed).random_raw(len(classes)), kind="stable")
+        # Without the jump, it would hold out the lowest rows of a column from `default_rng(seed)`.
+        draws = np.random.PCG64(self.seed).jumped().random_raw(len(classes))
+        order = np.argsort(draws, kind="stable")
         held = np.zeros(len(classes), np.bool_)
         for place, name in enumerate(names or ("any",)):
             rows = order[classes[order] == place]

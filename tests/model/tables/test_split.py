@@ -4,6 +4,7 @@ import pytest
 from adaline_model.errors import InputError
 from adaline_model.tables.loading import load, load_split
 from adaline_model.tables.selection import Selection
+from adaline_model.tables.split import Split
 
 
 @pytest.mark.parametrize("real", [False, True])
@@ -34,3 +35,9 @@ def test_the_seed_decides():
 def test_fractions_that_cannot_serve(fraction, message):
     with pytest.raises(InputError, match=message):
         load_split("and", Selection(), fraction)
+
+
+def test_the_rows_do_not_follow_a_column_drawn_with_the_same_seed():
+    column = np.random.default_rng(0).uniform(size=2000)
+    held = Split(0.25).held_out(np.arange(2000) % 2, ("a", "b"))
+    assert column[held].mean() == pytest.approx(0.5, abs=0.05)
