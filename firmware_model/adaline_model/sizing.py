@@ -39,6 +39,9 @@ DOUBTFUL_EPOCHS = 2000
 _TRIAL_HALVES = (0, 2, 3, 4, 6, 8)
 _TRIAL_RUNGS = 8
 
+# From so many inputs on, a set with no more rows than inputs is trained in smaller steps.
+_WIDE = 64
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sizing:
@@ -154,6 +157,9 @@ def _size_gated(
 ) -> tuple[Settings, int, list[str]]:
     count = overlap(patterns.inputs + 1, choices.delay or 0)
     ladder = list(dict.fromkeys(_ladder(count, choices)))
+    free = choices.shift is choices.dead_zone is choices.target is choices.weight_bits is None
+    if free and choices.rule is Rule.GATED and max(len(patterns), _WIDE) <= patterns.inputs:
+        ladder.insert(0, _careful(count))
     usual = ladder[0]
     if not verdict.separable or not is_stable(count, usual):
         if choices.weight_bits:
@@ -207,6 +213,12 @@ def _ladder(count: int, choices: Choices) -> Iterator[Settings]:
         # A target that the user fixed can only be tamed by a smaller step.
         for gentler in range(shift + 1, (target - dead_zone).bit_length() + 1):
             yield Settings(rule=rule, dead_zone=dead_zone, target=target, shift=gentler)
+
+
+def _careful(count: int) -> Settings:
+    """Few rows leave many hyperplanes: small steps to a wide margin find one that generalises."""
+    shift = ceil_log2(count) + 2
+    return Settings(rule=Rule.GATED, dead_zone=1 << shift, target=2 << shift, shift=shift)
 
 
 def _bolder(count: int, choices: Choices, gentlest: Settings) -> Iterator[Settings]:
