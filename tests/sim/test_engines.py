@@ -183,7 +183,7 @@ def test_one_thread_may_open_an_engine_and_another_run_it(engine_on, simulator):
 def test_a_build_is_optimised_once_runs_add_up_and_then_serves_short_ones(monkeypatch, tmp_path):
     monkeypatch.setenv("ADALINE_CACHE", str(tmp_path))
     builds = [CxxrtlBuild(Negator(), cycles=10_000) for _ in range(20)]
-    assert (builds[0].level.flag, builds[-1].level.flag) == ("-Og", "-O2")
+    assert (builds[0].level.flag, builds[-1].level.flag) == ("-Og", "-O3")
     library = builds[-1].library()
     monkeypatch.setattr("adaline_sim.engines.build._cycles_so_far", Counter())
     assert CxxrtlBuild(Negator(), cycles=100).library() == library

@@ -19,7 +19,7 @@ _FLAGS = ("-shared", "-ftemplate-depth=65536", "-DCXXRTL_NDEBUG", f"-DPERIOD_NS=
 
 class CxxrtlBuild(Build):
     simulator = "CXXRTL"
-    levels = (Level("-Og", 1.5e-3, 3e-8), Level("-O2", 5e-3, 5e-10))
+    levels = (Level("-Og", 1.5e-3, 3e-8), Level("-O3", 5e-3, 5e-10))
 
     def __init__(
         self, component: wiring.Component, *, cycles: int = 0, waveform: bool = False
