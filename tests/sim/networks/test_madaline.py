@@ -118,8 +118,8 @@ def test_it_says_when_one_layer_would_do_and_that_nothing_is_proved():
 
 
 def test_a_file_sorted_by_class_is_learned():
-    result = run("iris", hidden=16, split=0.25, engine="model")
-    assert result.held_out.score.right >= 0.9 * len(result.held_out.places)
+    runs = (run("iris", hidden=16, split=0.25, seed=seed, engine="model") for seed in range(10))
+    assert np.mean([it.held_out.score.right / len(it.held_out.places) for it in runs]) >= 0.93
 
 
 def test_saving_resuming_reporting_and_exporting(tmp_path):
