@@ -16,13 +16,13 @@ from adaline_model.parameters import Geometry, Settings
 from adaline_model.patterns import Integers
 from adaline_model.progress import Progress, silent
 from adaline_model.timing import Presented, TimingModel
-from adaline_sim.circuits.base import Circuit, requests
+from adaline_sim.circuits.base import Circuit
 from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.engines.choice import open_engine
 from adaline_sim.engines.engine import Engine
 from adaline_sim.engines.transactions import Exchange, Trace, Words
 from adaline_sim.learner import ModelBench
-from adaline_sim.traffic import Access, Columns, Fields, Traffic, joined, members
+from adaline_sim.traffic import Access, Columns, Fields, Traffic, joined, members, requests
 
 
 class Responses(NamedTuple):

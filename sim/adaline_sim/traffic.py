@@ -77,6 +77,16 @@ class Lesson(NamedTuple):
     rows: Integers
 
 
+def requests(accesses: Sequence[Access]) -> Columns:
+    """What goes in on `access`."""
+    return {
+        "index": np.array([access.index for access in accesses], np.int64),
+        "write": np.array([access.value is not None for access in accesses], np.int64),
+        "value": np.array([access.value or 0 for access in accesses], np.int64),
+        "element": np.array([access.element for access in accesses], np.int64),
+    }
+
+
 def members(columns: Columns) -> Columns:
     """The same, with a field for each member of an array."""
     flat: Columns = {}

@@ -4,8 +4,8 @@ import random
 from collections.abc import Mapping, Sequence
 
 from adaline_model.parameters import Rule, Settings
-from adaline_sim.circuits.base import Circuit, requests
-from adaline_sim.traffic import Access, Fields, Pattern, transfers
+from adaline_sim.circuits.base import Circuit
+from adaline_sim.traffic import Access, Fields, Pattern, requests, transfers
 
 _LEVELS = ("dead_zone", "target", "shift")
 

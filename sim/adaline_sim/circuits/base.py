@@ -3,7 +3,7 @@
 import gc
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import islice
@@ -16,7 +16,6 @@ from amaranth.hdl import UnusedElaboratable
 from amaranth.lib import wiring
 from numpy.typing import NDArray
 
-from adaline_hdl.export import markdown
 from adaline_hdl.export.axi_stream import CORE_PLACEMENTS, describe, wrap_core
 from adaline_hdl.export.bundle import Bundle, Vector
 from adaline_hdl.export.interface import Interface
@@ -31,7 +30,7 @@ from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset, Source, load_held_out
 from adaline_model.tables.selection import Selection
 from adaline_model.timing import Pace
-from adaline_model.wording import counted
+from adaline_sim.circuits import common_sheet
 from adaline_sim.circuits.exercises import Exercises, Sampler
 from adaline_sim.traffic import (
     Access,
@@ -40,6 +39,7 @@ from adaline_sim.traffic import (
     Labelled,
     Operation,
     Pattern,
+    requests,
     transfers,
 )
 
@@ -335,13 +335,7 @@ class Circuit(ABC):
 
     def sections(self) -> dict[str, str]:
         """The rest of the datasheet, in Markdown."""
-        sections = {"Timing": _timing(self.pace)}
-        if encoding := self.encoding:
-            inputs = enumerate(map(markdown.escaped, encoding.input_names), 1)
-            classes = enumerate(map(markdown.escaped, encoding.class_names))
-            sections["Inputs"] = markdown.table(("Input, lowest first", "Driven by"), inputs)
-            sections["Classes"] = markdown.table(("Number", "Class"), classes)
-        return sections
+        return common_sheet.sections(self.pace, self.encoding)
 
     def options(self) -> dict[str, object]:
         """The options of a run that fix all that sizing chose."""
@@ -405,40 +399,5 @@ class Circuit(ABC):
         return write_sealed(Path(folder), self.files(name), name)
 
 
-def requests(accesses: Sequence[Access]) -> Columns:
-    """What goes in on `access`."""
-    return {
-        "index": np.array([access.index for access in accesses], np.int64),
-        "write": np.array([access.value is not None for access in accesses], np.int64),
-        "value": np.array([access.value or 0 for access in accesses], np.int64),
-        "element": np.array([access.element for access in accesses], np.int64),
-    }
-
-
 def _as_arrays(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any] | None]:
     return np.array([pattern.x]), None if pattern.label is None else np.array([pattern.label])
-
-
-def _timing(pace: Pace) -> str:
-    rows = {
-        "Beats in a pattern": pace.beats,
-        "From the last beat to the result": pace.latency,
-        "A pattern that is only recognised": pace.cycles_per_recognition,
-        "Not ready after reset": pace.reset_cycles,
-    }
-    if pace.cycles_per_training:
-        rows["A training pattern with no update"] = pace.cycles_per_training
-        rows["A training pattern that updates"] = pace.cycles_per_update
-        if pace.spared:
-            rows[f"Less, for each of {pace.elements:,} elements that does not adapt"] = pace.spared
-        rows["From an access to its reply, when idle"] = pace.access_latency
-    if pace.delay:
-        rows["The first access after a pattern takes longer by"] = pace.delay + 1
-    return (
-        markdown.table(["When nothing stalls", "Clocks"], rows.items())
-        + "\n\n"
-        + "A result waits for its pattern's update. " * pace.answers_last
-        + f"At most {counted(pace.capacity, 'pattern')} can begin before a result is taken. Every "
-        "output depends on registers alone. Reset restores the weights, and drops everything in "
-        "flight, including a transfer in that clock."
-    )
