@@ -190,7 +190,10 @@ class Circuit(ABC):
 
     def stimulus(self, rng: Random, lacks: frozenset[str] = frozenset()) -> Exercises:
         """Traffic for a design that `lacks` some of our ports."""
-        return Sampler(self.operations(), self.weight_rows, rng)
+        rows = self.weight_rows
+        indices = 1 << self.interface["access"].widths["index"] if rows else 0
+        beyond = [Access(len(row), 1, at) for at, row in enumerate(rows) if len(row) < indices]
+        return Sampler([*self.operations(), *beyond], rows, rng)
 
     def corners(self, lacks: frozenset[str]) -> dict[str, bool]:
         """Cases of its arithmetic to count, and whether the `stimulus` is sure to reach each."""

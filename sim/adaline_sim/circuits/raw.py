@@ -28,7 +28,6 @@ from adaline_model.wording import counted
 from adaline_sim.circuits import raw_sheet
 from adaline_sim.circuits.base import Answers, Circuit, Weights
 from adaline_sim.circuits.combiner import CombinerCircuit
-from adaline_sim.circuits.exercises import Exercises, Sampler
 from adaline_sim.traffic import Access, Columns, Fields, Lesson, Operation, Pattern
 
 # The bench takes all rows of a file up to both limits, and else so many, evenly spread.
@@ -148,13 +147,6 @@ class RawCircuit(Circuit):
 
     def label_from(self, code: int) -> int:
         return self.inner.label_from(code)
-
-    def stimulus(self, rng: Random, lacks: frozenset[str] = frozenset()) -> Exercises:
-        """The inner circuit's own aims at sums with patterns that no row gives."""
-        rows = self.weight_rows
-        indices = 1 << self.interface["access"].widths["index"] if rows else 0
-        beyond = [Access(len(row), 1, at) for at, row in enumerate(rows) if len(row) < indices]
-        return Sampler([*self.operations(), *beyond], rows, rng)
 
     @property
     def encoding(self) -> Encoding:

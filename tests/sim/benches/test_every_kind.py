@@ -24,6 +24,7 @@ KINDS = {
     "constant": lambda: ElementCircuit(TRAINED).constant(),
     "bank": lambda: BankCircuit(bank_of(3, lanes=2)),
     "table": lambda: table_of(3, lanes=2),
+    "pipelined table": lambda: table_of(4, "lms", stages=3),
     "madaline": lambda: MadalineCircuit(small_madaline(3, 3, lanes=2)),
     "constant bank": lambda: BankCircuit(bank_of(3)).constant(),
     "network": lambda: load_circuit("two-triangles"),
@@ -33,7 +34,6 @@ MORE = {
     "parallel bank": lambda: BankCircuit(bank_of(4, rule="lms")),
     "serial bank": lambda: BankCircuit(bank_of(5, inputs=7, lanes=1, stages=1)),
     "quadratic bank": lambda: BankCircuit(bank_of(2, lanes=2, quadratic=True)),
-    "pipelined table": lambda: table_of(4, "lms", stages=3),
     "constant madaline": lambda: MadalineCircuit(small_madaline(lanes=2)).constant(),
     "saved network": lambda: load_circuit(CASES / "version-1" / "network.json"),
 }
