@@ -21,7 +21,7 @@ _MITER = """read_rtlil reference.il
 read_verilog printed.v
 miter -equiv reference {name} miter
 hierarchy -top miter
-proc -norom; flatten; memory_collect; memory_map
+proc -norom; flatten; async2sync; memory_collect; memory_map
 setundef -zero -undriven -init
 opt_expr; wreduce t:$mul; opt_clean
 techmap; dffunmap; setundef -zero -undriven -init; aigmap; opt_clean

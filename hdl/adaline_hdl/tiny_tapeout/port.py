@@ -29,7 +29,9 @@ class NarrowPort(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.domains.sync = sync = ClockDomain()
+        # SG13G2's flip-flops have a reset pin anyway. A reset merged into the logic can become
+        # q & ~q, which a gate-level simulation leaves unknown.
+        m.domains.sync = sync = ClockDomain(async_reset=True)
         m.submodules.core = core = self._component
         control, status = CONTROL(self.uio_in), CONTROL(self.uio_out)
         m.d.comb += [sync.clk.eq(self.clk), sync.rst.eq(~self.rst_n)]

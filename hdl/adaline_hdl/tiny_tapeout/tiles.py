@@ -94,8 +94,8 @@ def sketch_library() -> str:
         output = f'pin (Y) {{ direction : output; function : "{function}"; }}\n'
         return f"cell ({name}_1) {{\narea : {sites * _SITE_UM2:.4f};\n{state}{pins}{output}}}\n"
 
-    state = 'ff (IQ, IQN) { clocked_on : "CLK"; next_state : "D"; }\n'
-    cells = [cell("dff", _FLIP_FLOP_SITES, {"CLK", "D"}, "IQ", state)]
+    state = 'ff (IQ, IQN) { clocked_on : "CLK"; next_state : "D"; clear : "!R"; }\n'
+    cells = [cell("dff", _FLIP_FLOP_SITES, {"CLK", "D", "R"}, "IQ", state)]
     for name, (sites, function) in _GATES.items():
         cells.append(cell(name, sites, set(filter(str.isalpha, function)), function))
     return f"library (sketch) {{\n{''.join(cells)}}}\n"

@@ -1,5 +1,7 @@
 """The printed Verilog against Amaranth's own netlist. These need ABC."""
 
+import re
+
 import pytest
 
 from adaline_hdl.export.axi_stream import wrap_core
@@ -82,3 +84,11 @@ def test_a_wrong_clock_edge_is_not_overlooked(monkeypatch):
     plant(monkeypatch, Body, "_edge", "posedge", "negedge")
     with pytest.raises(ToolError, match="yosys failed"):
         proved(learning(2, weight_bits=3))
+
+
+def test_a_reset_that_waits_for_the_clock_is_not_overlooked():
+    core = learning(4, weight_bits=4)
+    printed = to_verilog(NarrowPort(core.gates()), "top")
+    synchronous, count = re.subn(r"(posedge \w+)(,| or) posedge \w+", r"\1", printed)
+    assert count
+    assert prove_printed(NarrowPort(core.gates()), synchronous, "top") == "differs"
