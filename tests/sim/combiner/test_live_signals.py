@@ -88,14 +88,18 @@ def test_one_signal_as_both_is_named():
 
 def test_a_narrow_spectrum_is_said_not_to_have_converged():
     result = in_model(SIGNALS / "dull.wav", taps=16, predict=1)
-    assert result.summary()["reduction_db"] > 28.5
+    assert result.summary()["reduction_db"] >= 30.2
     assert "narrow spectrum" in repr(result)
     assert "should cost" not in repr(result)
 
 
-def test_a_narrow_spectrum_does_better_if_sized_for_its_own_level_alone():
-    result = in_model(SIGNALS / "dull.wav", taps=16, predict=1, floor=0)
-    assert result.summary()["reduction_db"] == pytest.approx(30.2, abs=0.1)
+def test_a_floor_that_is_given_stays_whatever_it_costs_the_own_level():
+    chosen, given = (
+        in_model(SIGNALS / "dull.wav", taps=16, predict=1, floor=floor) for floor in (None, 20)
+    )
+    assert given.summary()["reduction_db"] < chosen.summary()["reduction_db"] - 1
+    quiet_ends = [each.circuit.combiner.reach.reductions_db[0] for each in (chosen, given)]
+    assert quiet_ends[1] > quiet_ends[0] + 6
 
 
 def test_too_few_taps_are_named():

@@ -24,6 +24,8 @@ _COARSE, _NEIGHBOURS = 4, 2
 # recording's own level, and more while the quiet input is still 15 dB behind. But it must not add
 # over half a decibel to the error.
 _MORE_EXCESS, _LEFT_BEHIND, _MORE_ERROR = 1.4, 32, 1.12
+# The floor may cost the own level a decibel for the quiet input's sake, or more on the same terms.
+_MORE_ERROR_OF_A_FLOOR = 1.26
 # A rule whose step falls with the square of the level is always behind at the quiet end. It gets
 # the largest step that at most doubles the error at the loud one: half of what would diverge there.
 _LOUD_ERROR = 2
@@ -93,6 +95,7 @@ def choose_step(
         if search.best_over_range([higher, settings]) is not higher:
             break
         settings = higher
+    settings = search.on_affordable_floor(settings, floors)
     rule = settings.rule
     if not rule.normalises and rule.error.degree and rule.direction.degree:
         settings = search.largest_safe(settings)
@@ -151,6 +154,23 @@ class _Search:
             candidates.append(larger)
         return self.best_over_range(candidates)
 
+    def on_affordable_floor(
+        self, settings: CombinerSettings, floors: Sequence[int]
+    ) -> CombinerSettings:
+        """The lowest floor, from that of `settings` up, that costs the own level little.
+
+        A narrow spectrum gains from a higher one, since its energy dips at each zero crossing.
+        """
+        raised = [replace(settings, floor=floor) for floor in floors if floor > settings.floor]
+        self.judge.trial.run(map(Attempt, raised))
+        self.tried += map(Attempt, raised)
+        own = {each: self.judge.error(Attempt(each)) for each in (settings, *raised)}
+        if own[settings] <= _MORE_ERROR_OF_A_FLOOR * min(own.values()):
+            return settings
+        candidates = [settings, *(each for each in raised if not self._leaves_behind(each))]
+        allowed = _MORE_ERROR_OF_A_FLOOR * min(own[each] for each in candidates)
+        return next(each for each in candidates if own[each] <= allowed)
+
     def largest_safe(self, settings: CombinerSettings) -> CombinerSettings:
         """From `settings` up, for as long as the quiet end errs more than the loud one."""
         error, own = self.judge.error, self.judge.error(Attempt(settings))
@@ -186,7 +206,11 @@ class _Search:
             return False
         if self._excess(own) <= _MORE_EXCESS * self._excess(at_best):
             return True
-        return self._excess(Attempt(last, self._quiet)) > _LEFT_BEHIND * self._excess(Attempt(last))
+        return self._leaves_behind(last)
+
+    def _leaves_behind(self, settings: CombinerSettings) -> bool:
+        quiet, own = Attempt(settings, self._quiet), Attempt(settings)
+        return self._excess(quiet) > _LEFT_BEHIND * self._excess(own)
 
     def _excess(self, attempt: Attempt) -> float:
         """What is left of that which could be cancelled. The signal to be kept may dwarf it."""
