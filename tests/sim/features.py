@@ -189,9 +189,17 @@ def built(options, kind, thorough):
 
 
 def build_options(options, kind):
+    if "converter" in options and kind.command == "filter":
+        return {"converter": [converter_for(load_circuit(SAVED).combiner)]}
     if "shrink" in options:
         return {"shrink": "levels.csv" if kind.data == "levels.csv" else "rows.csv"}
     return options
+
+
+def converter_for(combiner):
+    """Offset binary, over about the range of the filter's input."""
+    half_range = 2 ** (combiner.geometry.input_bits - 1) / combiner.input_scales[0].factor
+    return f"u12:{half_range:g}/2000:{-half_range:g}"
 
 
 class Feature(NamedTuple):

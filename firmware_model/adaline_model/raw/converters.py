@@ -15,7 +15,7 @@ MAX_BITS = 32
 _CODES = re.compile(r"([us])(\d{1,3})", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})(e[-+]?\d{1,2})?", re.IGNORECASE)
 _FORM = (
-    "write [COLUMN=]CODES:STEP[:ZERO], such as volts=u12:0.0008 for 12 unsigned bits of 0.0008 "
+    "write [NAME=]CODES:STEP[:ZERO], such as volts=u12:0.0008 for 12 unsigned bits of 0.0008 "
     "each, or s16:2.5/32768 for two's complement"
 )
 
@@ -42,7 +42,11 @@ class Converter:
         return converter
 
 
-def converters_for(columns: Sequence[ColumnCode], given: Sequence[str]) -> list[Converter | None]:
+def converters_for(
+    columns: Sequence[ColumnCode],
+    given: Sequence[str],
+    called: str = "the circuit's columns of numbers",
+) -> list[Converter | None]:
     """One for each column. That which names none drives every other column of numbers."""
     kinds = (ColumnKind.THRESHOLDS, ColumnKind.VALUE)
     names = [column.name for column in columns if column.kind in kinds]
@@ -54,8 +58,7 @@ def converters_for(columns: Sequence[ColumnCode], given: Sequence[str]) -> list[
             raise InputError("--converter drives a column of numbers, and this circuit has none")
         if name and name not in names:
             raise InputError(
-                f"--converter names {quoted(name)}, which is none of the circuit's columns of "
-                f"numbers: {listed(names, 12)}"
+                f"--converter names {quoted(name)}, which is none of {called}: {listed(names, 12)}"
             )
         if name in found:
             raise InputError(f"--converter is given twice for {quoted(name) if name else 'all'}")

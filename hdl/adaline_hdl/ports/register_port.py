@@ -2,7 +2,7 @@
 # A design may be refused after its core is made, and users need no warning about that.
 """Any core, behind registers. Bus ports and the serial bridge go around it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from amaranth.hdl import Array, Const, Module, Mux, ResetInserter, Signal, Value, signed
@@ -61,6 +61,10 @@ class RegisterPort(wiring.Component):
     def described_as(self, description: Description) -> "RegisterPort":
         """In place of this one, a port around the same core with another capacity or design."""
         return RegisterPort(self._core, description, self._settings)
+
+    def with_core(self, wrapped: Callable[[wiring.Component], wiring.Component]) -> "RegisterPort":
+        """In place of this one, a port with the same registers around its core, `wrapped`."""
+        return RegisterPort(wrapped(self._core), self.description, self._settings)
 
     def elaborate(self, platform: object) -> Module:
         m, described, core = Module(), self.description, self._core

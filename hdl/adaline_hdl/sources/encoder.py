@@ -9,14 +9,18 @@ from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.blocks.arithmetic import saturated
 from adaline_hdl.blocks.pipeline import named
+from adaline_hdl.blocks.sample_payloads import parts_of
 from adaline_hdl.cores.constant.summing_node import weighted_bits
 from adaline_model.raw.fields import Field, Test, identifier
 from adaline_model.raw.ramps import Ramp
 
 
+def code_shape(field: Field) -> Shape:
+    return Shape(field.bits, field.is_signed)
+
+
 def row_layout(fields: Sequence[Field]) -> data.StructLayout:
-    shapes = (Shape(field.bits, field.is_signed) for field in fields)
-    return data.StructLayout({str(place): shape for place, shape in enumerate(shapes)})
+    return data.StructLayout({str(place): code_shape(field) for place, field in enumerate(fields)})
 
 
 class Scaler(wiring.Component):
@@ -120,17 +124,26 @@ class BehindEncoder(wiring.Component):
 
     `inner` takes a pattern in so many `beats`. The first passes in the clock in which the row is
     taken, so a row keeps its place among the accesses; the others follow from a shift register.
-    The other streams, and the other fields of `i`, are those of `inner`.
+    The other streams, and the other fields of `i`, are those of `inner`. But with `responses`,
+    each part of `desired` is a code too, and has a `Scaler`.
     """
 
     def __init__(
-        self, inner: wiring.Component, fields: Sequence[Field], beats: int, input_bits: int = 1
+        self,
+        inner: wiring.Component,
+        fields: Sequence[Field],
+        beats: int,
+        input_bits: int = 1,
+        responses: Sequence[Field] = (),
     ) -> None:
         self._inner, self._fields, self._beats = inner, fields, beats
-        self._input_bits = input_bits
+        self._input_bits, self._responses = input_bits, responses
         members = dict(inner.signature.members)
         beat = members["i"].signature.members["payload"].shape
         self._beside = {name: each.shape for name, each in beat if name not in ("x", "last")}
+        if responses:
+            code = code_shape(responses[0])
+            self._beside["desired"] = data.ArrayLayout(code, 2) if len(responses) == 2 else code
         row = data.StructLayout({"x": row_layout(fields), **self._beside})
         super().__init__(members | {"i": In(stream.Signature(row))})
 
@@ -144,7 +157,8 @@ class BehindEncoder(wiring.Component):
         onward = getattr(self._inner, "i")  # noqa: B009
         row, beat = self.i.payload, onward.payload
         x = Value.cast(beat.x)
-        beside = Cat(row[name] for name in self._beside)
+        scaled = {"desired": self._scaled_response(m)} if self._responses else {}
+        beside = Cat(scaled.get(name, row[name]) for name in self._beside)
         passed_on = Cat(beat[name] for name in self._beside)
         m.d.comb += encoder.row.eq(row.x)
 
@@ -178,3 +192,12 @@ class BehindEncoder(wiring.Component):
                 held.eq(passed_on),
             ]
         return m
+
+    def _scaled_response(self, m: Module) -> Value:
+        codes, samples = parts_of(self.i.payload.desired), []
+        for part, (code, field) in enumerate(zip(codes, self._responses, strict=True)):
+            assert field.ramp
+            m.submodules[f"desired_scaler{part}"] = scaler = Scaler(code.shape(), field.ramp)
+            m.d.comb += scaler.code.eq(code)
+            samples.append(scaler.sample)
+        return Cat(samples)

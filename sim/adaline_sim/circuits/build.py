@@ -18,7 +18,7 @@ from adaline_sim.circuits.base import Circuit
 from adaline_sim.circuits.choice import Saved, load_circuit
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.element import ElementCircuit
-from adaline_sim.circuits.raw import RawCircuit
+from adaline_sim.circuits.raw import ConvertedFilter, RawCircuit
 from adaline_sim.circuits.table import TableCircuit
 
 
@@ -50,7 +50,7 @@ class Build:
     constant: Recognition only, with the weights in the gates.
     shrink: Data on which the cheapest constant weights found must give the same verdicts.
     raw: Behind its encoder, with scales for this data; or if True, for the encoding alone.
-    converter: For columns that a converter drives, each [COLUMN=]CODES:STEP[:ZERO]. Implies `raw`.
+    converter: For each column or signal that a converter drives, [NAME=]CODES:STEP[:ZERO].
     selection: How the data of `shrink` and `raw` is read.
     """
 
@@ -84,8 +84,11 @@ class Build:
             )
         if self.setting_ports:
             circuit = circuit.variants.with_setting_ports()
-        if self._is_raw:
-            circuit = RawCircuit.around(circuit, raw_data, self.selection, self.converter)
+        converters = [self.converter] if isinstance(self.converter, str) else self.converter
+        if converters and circuit.task.signals and self.raw is False:
+            circuit = ConvertedFilter.behind(circuit, converters)
+        elif self._is_raw:
+            circuit = RawCircuit.around(circuit, raw_data, self.selection, converters)
         return replace(circuit, record=record)
 
     def given(self) -> dict[str, object]:
@@ -107,7 +110,8 @@ class Build:
         if self._is_constant:
             raise InputError("--constant needs trained weights; save them with `adaline run --out`")
         if self._is_raw:
-            raise InputError("--raw needs a saved circuit; name its folder before --raw")
+            option = "--converter" if self.raw is False else "--raw"
+            raise InputError(f"{option} needs a saved circuit; name its folder before {option}")
         if (self.inputs is None) == (choices.taps is None):
             raise InputError("name a saved element, or give --inputs or --taps (one of them)")
         if self.inputs is not None:

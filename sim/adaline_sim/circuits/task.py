@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from adaline_model.errors import InputError, NoMeaning
 from adaline_model.patterns import Integers
 from adaline_model.raw.ramps import Sampling
+from adaline_model.raw.signals import Signals
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset, Source, load_held_out
 from adaline_model.tables.selection import Selection
@@ -76,6 +77,11 @@ class Task(ABC):
     @property
     def sampling(self) -> Sampling | None:
         """How `inputs` makes samples of a row's values, so that `--raw` can do so in gates."""
+        return None
+
+    @property
+    def signals(self) -> Signals | None:
+        """What a filter takes in place of rows, so that `--converter` can scale it in gates."""
         return None
 
     def inputs(self, data: Dataset) -> tuple[NDArray[Any], tuple[str, ...]]:

@@ -74,9 +74,9 @@ build_options = options.together(
     click.option(
         "--converter",
         multiple=True,
-        metavar="[COLUMN=]CODES:STEP[:ZERO]",
-        help="Like --raw, with a column wired to a converter: volts=u12:0.0008 is 12 unsigned "
-        "bits of 0.0008 each. Repeat it, or name no column for all.",
+        metavar="[NAME=]CODES:STEP[:ZERO]",
+        help="Wire a column, or a filter's input or desired, to a converter: volts=u12:0.0008 is "
+        "12 unsigned bits of 0.0008 each. Repeat it, or give no name for all.",
     ),
 )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from adaline_model.raw.fields import Field, inputs_of
@@ -9,9 +10,9 @@ from adaline_sim.corners.notions import Corner, Corners, Quantities, Span, compa
 from adaline_sim.traffic import Pattern
 
 
-def field_corners(place: int, field: Field) -> Iterator[Corner]:
-    """They are all values of the field's code."""
-    code, codes = f"x.{place}", Span(field.lowest, field.highest)
+def field_corners(code: str, field: Field) -> Iterator[Corner]:
+    """They are all values of the field's `code`."""
+    codes = Span(field.lowest, field.highest)
     yield exactly(f"{code} at its lowest code", code, field.lowest)
     yield exactly(f"{code} at its highest code", code, field.highest)
     if field.ramp:
@@ -29,14 +30,20 @@ def field_corners(place: int, field: Field) -> Iterator[Corner]:
 @dataclass(frozen=True)
 class EncoderCorners(Corners):
     fields: tuple[Field, ...]
+    responses: tuple[Field, ...]
     inner: Corners
 
+    @cached_property
+    def _by_name(self) -> dict[str, Field]:
+        inputs = {f"x.{place}": field for place, field in enumerate(self.fields)}
+        return inputs | {f"desired.{part}": field for part, field in enumerate(self.responses)}
+
     def declared(self) -> Iterator[Corner]:
-        for place, field in enumerate(self.fields):
-            yield from field_corners(place, field)
+        for name, field in self._by_name.items():
+            yield from field_corners(name, field)
         yield from self.inner.declared()
 
     def measured(self, model: Any, pattern: Pattern) -> Quantities:
-        codes = {f"x.{place}": [code] for place, code in enumerate(pattern.x)}
-        encoded = replace(pattern, x=inputs_of(self.fields, pattern.x))
+        codes = {name: [code] for name, code in zip(self._by_name, pattern.x, strict=False)}
+        encoded = replace(pattern, x=inputs_of(self.fields + self.responses, pattern.x))
         return codes | self.inner.measured(model, encoded)

@@ -10,15 +10,23 @@ from cocotb.task import bridge, resume
 from cocotb.triggers import ClockCycles, RisingEdge
 from cocotbext.axi import AxiResp
 
+from adaline_model.choices import Choices
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.driver import Driver
 from adaline_model.peripheral.registers import Action, Refusal
+from adaline_sim.circuits.raw import ConvertedFilter, RawCircuit
 from adaline_sim.traffic import Pattern, transfers
 from tests.hdl.system import kinds
 from tests.hdl.system.port_benches import PortBus, axi_master
 from tests.model.peripheral.exercises import command, outcome
+from tests.sim.benches.kinds import saved
 
-CIRCUITS = {"filter": kinds.adaptive_filter(lanes=2), "table": kinds.table(lanes=1)}
+CIRCUITS = {
+    "filter": kinds.adaptive_filter(lanes=2),
+    "converted": ConvertedFilter.behind(kinds.adaptive_filter(lanes=2), ["s9:0.005:0.02"]),
+    "table": kinds.table(lanes=1),
+    "raw": RawCircuit.around(saved("element").changed(Choices(lanes=2))),
+}
 
 
 class Streams:
@@ -102,8 +110,8 @@ def hold(driver, streams, **flow):
 
 
 @bridge
-def work_the_filter(bus, streams):
-    circuit, driver = CIRCUITS["filter"], Driver(bus)
+def work_the_filter(bus, streams, circuit):
+    driver = Driver(bus)
     samples = np.random.default_rng(0).integers(-128, 128, (70, 2)).tolist()
     patterns, golden = [Pattern(x, 1) for x in samples], Follower(circuit, streams)
     streams.offer(patterns)
@@ -173,9 +181,34 @@ def work_the_table(bus, streams):
     golden.catch_up(patterns)
 
 
+@bridge
+def work_the_encoder(bus, streams):
+    """A row is one beat on the stream, and several behind the encoder."""
+    circuit, driver = CIRCUITS["raw"], Driver(bus)
+    patterns = list(circuit.exercises.stimulus(random.Random(1)).random(40, accesses=0))
+    golden = Follower(circuit, streams)
+    streams.offer(patterns)
+    for index in range(len(circuit.weights)):
+        driver.read_weight(index)
+    streams.wait_for(len(patterns))
+    golden.catch_up(patterns)
+    assert circuit.inner.pace.beats > 1
+    assert circuit.weights != driver.read_weights() == golden.model.weights
+
+
 @cocotb.test(timeout_time=5, timeout_unit="ms")
 async def filter_has_its_taps_read_and_written_while_it_runs(dut):
-    await work_the_filter(*await attach(dut, CIRCUITS["filter"]))
+    await work_the_filter(*await attach(dut, CIRCUITS["filter"]), CIRCUITS["filter"])
+
+
+@cocotb.test(timeout_time=5, timeout_unit="ms")
+async def converted_codes_pass_while_taps_are_read_and_written(dut):
+    await work_the_filter(*await attach(dut, CIRCUITS["converted"]), CIRCUITS["converted"])
+
+
+@cocotb.test(timeout_time=5, timeout_unit="ms")
+async def raw_rows_are_not_split_by_an_access(dut):
+    await work_the_encoder(*await attach(dut, CIRCUITS["raw"]))
 
 
 @cocotb.test(timeout_time=5, timeout_unit="ms")

@@ -234,7 +234,9 @@ class Steering:
         if towards is Towards.MODULUS and "i.by_modulus" in self._lacks:
             towards = Towards.DESIRED
         settings = self.model.settings if self._setting_ports else None
-        return Pattern([*self._possible(inputs), *desired], towards, settings)
+        return Pattern(self._possible([*inputs, *desired]), towards, settings)
 
-    def _possible(self, inputs: Sequence[int]) -> list[int]:
-        return self._space.nearest(inputs) if self._space else list(inputs)
+    def _possible(self, x: Sequence[int]) -> list[int]:
+        """A desired response that lies outside the space stays as it is."""
+        nearest = self._space.nearest(x) if self._space else []
+        return [*nearest, *x[len(nearest) :]]

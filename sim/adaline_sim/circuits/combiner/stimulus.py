@@ -177,15 +177,17 @@ class CombinerStimulus(Sequences):
 
     def revealing(self, x: list[int], inputs: Sequence[int]) -> Operations:
         """Each input gets a weight at which its lowest bit shows. They alternate in sign, and any
-        products get none, so that the sum is seldom clamped."""
+        products and older taps get none, so that the sum is seldom clamped."""
         steering, geometry = self._steering, self._geometry
         one = min(1 << max(geometry.point, 0), self._limits[1])
-        wanted = [0, *(-one if at % 2 else one for at in range(geometry.inputs))]
-        wanted += [0] * len(geometry.pairs)
+        wanted = [0] * geometry.terms
+        places = range(0, geometry.entering, len(geometry.powers) * geometry.parts)
+        for turn, index in enumerate(places if geometry.tapped else range(1, geometry.inputs + 1)):
+            wanted[index] = -one if turn % 2 else one
         for index, (now, weight) in enumerate(zip(steering.settled_weights(), wanted, strict=True)):
             if now != weight and "weights" not in self._lacks:
                 yield steering.access(index, weight)
-        yield steering.pattern(x, 0, None)
+        yield steering.pattern(x[: geometry.beat_inputs], x[geometry.beat_inputs :] or 0, None)
 
     def read_back(self, most: int = 32) -> Operations:
         yield from self._reads(most)

@@ -10,6 +10,7 @@ from adaline_model.combiner.parameters import Towards
 from adaline_model.errors import InputError
 from adaline_model.golden import limiter
 from adaline_model.raw.ramps import Sampling
+from adaline_model.raw.signals import Signals
 from adaline_model.sizing.samples.floats import desired_of
 from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset
@@ -48,6 +49,11 @@ class CombinerTask(Task):
     def sampling(self) -> Sampling:
         combiner = self.circuit.combiner
         return Sampling(combiner.geometry.input_bits, combiner.input_scales)
+
+    @property
+    def signals(self) -> Signals | None:
+        combiner = self.circuit.combiner
+        return Signals(combiner) if combiner.geometry.tapped else None
 
     def inputs(self, data: Dataset) -> tuple[NDArray[Any], tuple[str, ...]]:
         codes, _ = self.circuit.combiner.patterns(data.x, desired_of(data))

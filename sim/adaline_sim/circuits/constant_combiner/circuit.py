@@ -19,6 +19,7 @@ from adaline_model.errors import InputError, NoMeaning
 from adaline_model.limits import MIN_WEIGHT_BITS
 from adaline_model.patterns import Integers
 from adaline_model.raw.ramps import Sampling
+from adaline_model.raw.signals import Signals
 from adaline_model.separability.margins import bits_for
 from adaline_model.storage.saved import COMBINER
 from adaline_model.tables.encoding import Encoding
@@ -186,6 +187,11 @@ class ConstantCombinerTask(Task):
     @property
     def sampling(self) -> Sampling:
         return self.circuit.learner.task.sampling
+
+    @property
+    def signals(self) -> Signals | None:
+        signals = self.circuit.learner.task.signals
+        return signals and replace(signals, takes_desired=False)
 
     def inputs(self, data: Dataset) -> tuple[NDArray[Any], tuple[str, ...]]:
         patterns, notes = self.circuit.learner.task.inputs(data)

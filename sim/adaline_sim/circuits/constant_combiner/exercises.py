@@ -59,7 +59,9 @@ class ConstantSampleStimulus(Sequences):
         self, corners: ConstantSampleCorners, clocks: int, rng: Random, space: InputSpace | None
     ) -> None:
         super().__init__(rng)
-        self._corners, self._geometry, self._space = corners, corners.geometry, space
+        self._corners, self._geometry = corners, corners.geometry
+        # A filter's corners span many patterns, and a space holds only one.
+        self._space = None if corners.geometry.tapped else space
         self._clocks = clocks
         self._point = FixedPoint(bits=self._geometry.input_bits, fraction_bits=0)
 

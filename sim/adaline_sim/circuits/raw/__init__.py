@@ -1,5 +1,6 @@
-"""Any circuit behind its encoder, so that it takes the columns of a row in place of ±1 inputs."""
+"""Any circuit behind its encoder, so that it takes a row's columns or its converters' codes."""
 
 from adaline_sim.circuits.raw.circuit import RawCircuit
+from adaline_sim.circuits.raw.filter import ConvertedFilter
 
-__all__ = ["RawCircuit"]
+__all__ = ["ConvertedFilter", "RawCircuit"]

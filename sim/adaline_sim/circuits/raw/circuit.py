@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from amaranth.lib import wiring
 from numpy.typing import NDArray
 
 from adaline_hdl.ports.register_port import RegisterPort
@@ -37,7 +38,8 @@ _MOST_ROWS, _MOST_ROW_INPUTS = 2048, 2**19
 class RawCircuit(Circuit[Model]):
     """A pattern is a code for each of the `fields`, and then any desired response.
 
-    `data` has the rows that its bench feeds. `differences` are over all rows of that file.
+    That has codes of its own only if there are `responses`. `data` has the rows that its bench
+    feeds, and `differences` are over all rows of that file.
     """
 
     NOUN = "circuit behind an encoder"
@@ -46,6 +48,7 @@ class RawCircuit(Circuit[Model]):
     fields: tuple[Field, ...]
     data: Dataset | None = None
     differences: Differences | None = None
+    responses: tuple[Field, ...] = ()
 
     def __post_init__(self) -> None:
         for name in filter(str.isupper, dir(self.inner)):
@@ -61,13 +64,9 @@ class RawCircuit(Circuit[Model]):
     ) -> "RawCircuit":
         """With the `converters`' scales, and else those that suit the file `source`, if any."""
         if (encoding := inner.encoding) is None:
-            if converters and inner.task.sampling:
-                raise NotBuilt.of("--converter", "filter", "scale its signals by the datasheet")
             raise NoMeaning.of("--raw", inner.NOUN, "it was not made from the columns of a table")
         if encoding.is_real and not inner.task.sampling:
             raise NotBuilt.of("--raw", inner.NOUN, "it does not say how its numbers are scaled")
-        if isinstance(converters, str):
-            converters = [converters]
         if source is None:
             return cls(inner, fields_for(encoding, None, converters, inner.task.sampling))
 
@@ -93,9 +92,21 @@ class RawCircuit(Circuit[Model]):
         sampling = self.inner.task.sampling
         return sampling.bits if sampling else 1
 
+    @property
+    def every_field(self) -> tuple[Field, ...]:
+        return self.fields + self.responses
+
+    @property
+    def _inputs(self) -> int:
+        """How many the `fields` make."""
+        return sum(len(field.column.input_names) for field in self.fields)
+
     def gates(self) -> BehindEncoder:
+        return self._behind_encoder(self.inner.gates())
+
+    def _behind_encoder(self, core: wiring.Component) -> BehindEncoder:
         beats = self.inner.pace.beats
-        return BehindEncoder(self.inner.gates(), self.fields, beats, self.input_bits)
+        return BehindEncoder(core, self.fields, beats, self.input_bits, self.responses)
 
     def model(self) -> Model:
         return self.inner.model()
@@ -103,14 +114,14 @@ class RawCircuit(Circuit[Model]):
     def follow(
         self, model: Model, x: NDArray[Any], labels: NDArray[Any] | None, steps: Integers | None
     ) -> Columns:
-        inputs = inputs_of_rows(self.fields, x)
+        inputs = inputs_of_rows(self.every_field, x)
         if self.input_bits == 1:
             inputs = inputs.astype(np.int8)
         return self.inner.follow(model, inputs, labels, steps)
 
     def respond(self, model: Model, operation: Operation) -> Fields:
         if isinstance(operation, Pattern):
-            operation = replace(operation, x=inputs_of(self.fields, operation.x))
+            operation = replace(operation, x=inputs_of(self.every_field, operation.x))
         return self.inner.respond(model, operation)
 
     @property
@@ -121,12 +132,12 @@ class RawCircuit(Circuit[Model]):
     def beats(
         self, x: NDArray[Any], labels: NDArray[Any] | None, settings: Settings | None = None
     ) -> Columns:
-        blank = np.ones((len(x), len(self.encoding.input_names)), np.int8)
+        blank = np.ones((len(x), self._inputs), np.int8)
         patterns = np.hstack([blank, x[:, len(self.fields) :]])
         return self._as_rows(self.inner.beats(patterns, labels, settings), x)
 
     def beats_of(self, pattern: Pattern, settings: Settings | None = None) -> Columns:
-        inputs = [1] * len(self.encoding.input_names)
+        inputs = [1] * self._inputs
         blank = replace(pattern, x=[*inputs, *pattern.x[len(self.fields) :]])
         return self._as_rows(self.inner.beats_of(blank, settings), np.array([pattern.x]))
 
@@ -137,12 +148,11 @@ class RawCircuit(Circuit[Model]):
         return beside | {"x": x[:, : len(self.fields)]}
 
     def pattern_from(self, beat: Mapping[str, int]) -> Pattern | None:
-        inputs = len(self.encoding.input_names)
-        blank = {f"x.{place}": 1 for place in range(inputs)}
+        blank = {f"x.{place}": 1 for place in range(self._inputs)}
         if not (pattern := self.inner.pattern_from({**beat, **blank})):
             return None
         codes = [beat[f"x.{place}"] for place in range(len(self.fields))]
-        return replace(pattern, x=[*codes, *pattern.x[inputs:]])
+        return replace(pattern, x=[*codes, *pattern.x[self._inputs :]])
 
     @cached_property
     def input_count(self) -> int:
@@ -173,10 +183,9 @@ class RawCircuit(Circuit[Model]):
         return replace(self, inner=self.inner.changed(choices))
 
     def peripheral(self, capacity: int | None) -> RegisterPort:
-        """The processor encodes, so the registers take what the inner circuit does."""
-        if capacity is None:
-            raise NotBuilt("--raw with --keep-streams is not built; leave out one of them")
-        return self.inner.peripheral(capacity)
+        """Rows on streams pass the encoder. For those in registers, the processor encodes."""
+        port = self.inner.peripheral(capacity)
+        return port.with_core(self._behind_encoder) if capacity is None else port
 
     @classmethod
     def load(cls, source: Path | str) -> Circuit:

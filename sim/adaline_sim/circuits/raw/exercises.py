@@ -25,7 +25,8 @@ class RawExercises(Exercises):
     circuit: "RawCircuit"
 
     def corners(self) -> EncoderCorners:
-        return EncoderCorners(self.circuit.fields, self.circuit.inner.exercises.corners())
+        circuit = self.circuit
+        return EncoderCorners(circuit.fields, circuit.responses, circuit.inner.exercises.corners())
 
     def stimulus(
         self, rng: Random, lacks: frozenset[str] = frozenset(), space: InputSpace | None = None

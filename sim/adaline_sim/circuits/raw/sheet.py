@@ -94,7 +94,7 @@ class RawSheet(Sheet):
     def facts(self) -> dict[str, Any]:
         differences = self.circuit.differences
         return self._inner.facts() | {
-            "raw": list(map(_field_facts, self.circuit.fields)),
+            "raw": list(map(field_facts, self.circuit.fields)),
             "differs_from_host": differences and asdict(differences),
         }
 
@@ -147,7 +147,7 @@ class RawSheet(Sheet):
         return self._inner.remedy(resource, share) + in_software
 
 
-def _field_facts(field: Field) -> dict[str, Any]:
+def field_facts(field: Field) -> dict[str, Any]:
     facts = {"name": field.column.name, "bits": field.bits, "missing": field.missing}
     if field.converter:
         scale = {"step": float(field.step), "zero": float(field.zero)}
@@ -163,7 +163,7 @@ def columns_section(fields: Sequence[Field], encoding: Encoding) -> str:
     for place, field in enumerate(fields):
         own = f"`x.{place}`", escaped(field.column.quantity)
         if field.converter:
-            converted.append((*own, *_converter_cells(field)))
+            converted.append((*own, *converter_cells(field)))
         elif field.ramp:
             scaled.append((*own, *_number_cells(field), _unclamped(field)))
         elif field.is_number:
@@ -187,7 +187,7 @@ def inputs_section(fields: Sequence[Field]) -> str:
     rows = [
         (escaped(name), way)
         for place, field in enumerate(fields)
-        for name, way in zip(field.column.input_names, _ways(f"`x.{place}`", field), strict=True)
+        for name, way in zip(field.column.input_names, ways_of(f"`x.{place}`", field), strict=True)
     ]
     numbered = ((number, *row) for number, row in enumerate(rows, 1))
     if any(field.ramp or field.levels for field in fields):
@@ -196,7 +196,7 @@ def inputs_section(fields: Sequence[Field]) -> str:
     return "The encoder makes the inputs xᵢ.\n\n" + table(("i", "Input", "+1 where"), numbered)
 
 
-def _ways(code: str, field: Field) -> list[str]:
+def ways_of(code: str, field: Field) -> list[str]:
     """How each of its inputs comes from the field's `code`."""
     ways = [f"{code} {'≥' if test.and_above else '='} {test.code}" for test in field.tests]
     if field.levels:
@@ -224,7 +224,7 @@ def _number_cells(field: Field) -> Sequence[object]:
     return _shifted(1, field.decimals), f"±{limit}", missing
 
 
-def _converter_cells(field: Field) -> Sequence[object]:
+def converter_cells(field: Field) -> Sequence[object]:
     codes = f"{field.lowest} to {field.highest}"
     return codes, f"{float(field.step):.15g}", f"{float(field.zero):.15g}", _unclamped(field)
 

@@ -59,9 +59,36 @@ class Rows:
         return at_stake
 
 
+class SignalRows(Rows):
+    """Every field has a ramp, and any sample that one of its codes gives may be asked for."""
+
+    def __init__(self, fields: Sequence[Field]) -> None:
+        super().__init__(fields)
+        self.space = _SampleSpace(self.space.parts, fields)
+
+    def row_of(self, x: Sequence[int], rng: Random) -> list[int]:
+        return list(map(_code_for, self.fields, x))
+
+
+class _SampleSpace(InputSpace):
+    def __init__(self, parts: Sequence[Part], fields: Sequence[Field]) -> None:
+        super().__init__(parts)
+        self._fields = fields
+
+    def nearest(self, x: Sequence[int]) -> list[int]:
+        pairs = zip(self._fields, x, strict=False)
+        return [field.inputs(_code_for(field, sample))[0] for field, sample in pairs]
+
+
+def _code_for(field: Field, sample: int) -> int:
+    """One that gives the `sample`, or else the next that can be given."""
+    assert field.ramp
+    return field.nearest_number(field.ramp.first_code_to(sample))
+
+
 def _edge_codes(field: Field) -> list[int]:
     rng, bounds = Random(0), [test.code for test in field.tests]
-    corners = field_corners(0, field)
+    corners = field_corners("code", field)
     codes = {corner.values.least for corner in corners if corner.is_possible}
     if ramp := field.ramp:
         # Samples of ±1 let the circuit's own stimulus aim at exact sums.
@@ -85,23 +112,23 @@ def _decided_by(bit: int, test: Test, field: Field) -> int:
 
 
 class RawStimulus(Sequences):
-    """`inner` keeps to the space of the `rows`. A file gives rows to recognise and to train on."""
+    """`inner` keeps to the space of the `rows`. A file gives rows to recognise and to train on.
+
+    A filter may use a sample only after it has `held_back` so many more.
+    """
 
     def __init__(
         self,
         inner: Sequences,
         rows: Rows,
         *,
-        recognised: Sequence[Pattern],
-        training: Sequence[Pattern],
+        recognised: Sequence[Pattern] = (),
+        training: Sequence[Pattern] = (),
+        held_back: int = 0,
     ) -> None:
         super().__init__(inner.rng)
-        self._inner, self._rows, self._recognised, self._training = (
-            inner,
-            rows,
-            recognised,
-            training,
-        )
+        self._inner, self._rows, self._held_back = inner, rows, held_back
+        self._recognised, self._training = recognised, training
 
     def directed(self, length: int = RANDOM_LENGTH) -> Directed:
         inner = self._inner.directed(length)
@@ -129,6 +156,8 @@ class RawStimulus(Sequences):
             x = inputs_of(rows.fields, row)
             for operation in self._inner.revealing(x, rows.inputs_at_stake(row)):
                 yield self._keeping(row, x, operation)
+        for _ in range(self._held_back):
+            yield from map(partial(self._keeping, row, x), self._inner.revealing(x, ()))
 
     def ruled_out(self) -> set[str]:
         return self._inner.ruled_out()
