@@ -22,6 +22,8 @@ class Router:
     `pin_options` read the file `pins`, which Amaranth writes with the suffix `pin_suffix`.
     `routed_option` writes what `packing` turns into the file `bitstream`. `mended` makes a
     JSON netlist fit to be read. No path is timed through a cell whose type begins as in `untimed`.
+    A design with any of the `far_blocks`, which lie only in certain rows, is measured with the
+    static placer. The default one leaves them far from their registers.
     """
 
     program: str
@@ -34,6 +36,7 @@ class Router:
     packing: tuple[str, ...]
     bitstream_suffix: str
     untimed: tuple[str, ...] = ()
+    far_blocks: tuple[str, ...] = ()
     mended: Callable[[str], str] = str
 
 
@@ -137,6 +140,7 @@ ECP5 = Family(
         routed_option="--textcfg",
         packing=("ecppack", "--compress", "routed", "bitstream"),
         bitstream_suffix=".bit",
+        far_blocks=("MULT18X18D", "DP16KD"),
     ),
 )
 GOWIN = Family(

@@ -19,6 +19,8 @@ from adaline_model.errors import InputError, ToolError
 _ASKED_MHZ = 500
 # nextpnr's router does not give up by itself. This is many times what it needs.
 _SECONDS_FOR_ANY_DESIGN, _SECONDS_FOR_A_CELL = 300, 0.5
+# Older releases of nextpnr have no static placer, or an early one.
+_STATIC_PLACER_SINCE = (0, 9)
 
 # With a period of 0, a path's slack is minus the time that it needs.
 _TIMING = """read_liberty {library}
@@ -120,7 +122,10 @@ def measure(
     netlist = synthesise(design, device, toolchain)
     if router:
         pins = (device.pins_by_multipliers if netlist.multipliers else "") or device.pins
-        placements = [place(netlist, router, toolchain, seed, pins=pins) for seed in seeds]
+        placer = placer_for(netlist, router, versions[router.program])
+        placements = [
+            place(netlist, router, toolchain, seed, pins=pins, placer=placer) for seed in seeds
+        ]
     else:
         placements = [_unplaced(netlist, toolchain, timed="sta" in versions)]
     return Measurement(
@@ -131,6 +136,12 @@ def measure(
         harness_cells=design.harness_cells if router else 0,
         versions=versions,
     )
+
+
+def placer_for(netlist: Netlist, router: Router, version: str) -> str | None:
+    release = re.match(r"(\d+)\.(\d+)", version)
+    is_recent = release and (int(release[1]), int(release[2])) >= _STATIC_PLACER_SINCE
+    return "static" if is_recent and netlist.cells.keys() & router.far_blocks else None
 
 
 def tool_versions(device: Device, toolchain: Toolchain) -> dict[str, str]:
@@ -198,6 +209,7 @@ def place(
     pins: str,
     mhz: float = _ASKED_MHZ,
     packed: bool = False,
+    placer: str | None = None,
 ) -> Figures:
     """Place and route, with the constraints `pins`. If `packed`, make the file `bitstream` too."""
     routing = (
@@ -205,6 +217,7 @@ def place(
         *netlist.device.options,
         *(router.pin_options if pins else ()),
         *((router.routed_option, "routed") if packed else ()),
+        *(("--placer", placer) if placer else ()),
         *("--json", "netlist.json", "--report", "report.json", "--log", "nextpnr.log", "--quiet"),
         *("--seed", str(seed), "--freq", f"{mhz:g}", "--timing-allow-fail"),
     )

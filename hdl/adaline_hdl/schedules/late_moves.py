@@ -45,8 +45,10 @@ class LateMoves(wiring.Component):
     """movesᵢ = δ[n − D]·conj(direction(xᵢ[n − D])), in the clock in which sample n reads weights.
 
     The first places of the delay are an `UpdateDelay`, behind which a filter's terms fill lines
-    of their own. The last may be registers `before` and `after` the multipliers, and behind the
-    `joined` products. Every place moves on only with a sample, so a gap changes no value.
+    of their own. The last may be registers: up to two `before` the multipliers, one `after` them,
+    and one behind the `joined` products. With all four, each multiplier lies between registers that
+    serve nothing else, and so can be placed beside it. Every place moves on only with a sample, so
+    a gap changes no value.
 
     Members
     -------
@@ -71,7 +73,7 @@ class LateMoves(wiring.Component):
         geometry: CombinerGeometry,
         rule: RuleGates,
         *,
-        before: bool,
+        before: int,
         after: bool,
         joined: bool,
     ) -> None:
@@ -129,12 +131,16 @@ class LateMoves(wiring.Component):
                 m.d.sync += register.eq(value)
             return register
 
+        factors = self._terms(m, kind, delay.late_x, arrives).directed(m, kind, self._rule)
+        if self._before > 1:
+            delta = held(delta, "delta")
+            factors = [held(factor, f"factor{at}") for at, factor in enumerate(factors)]
         # Each multiplier keeps its own δ. With one for all, the furthest would set the clock.
         moves = moves_of(
             m,
             kind,
             _words(delta, self._geometry.step_bits),
-            self._terms(m, kind, delay.late_x, arrives).directed(m, kind, self._rule),
+            factors,
             before=partial(held, keep=1) if self._before else _wire,
             after=held if self._after else _wire,
         )

@@ -33,7 +33,7 @@ class Loop:
     after_products: bool
     in_tree: list[int]
     in_unit: list[Stage]
-    before_moves: bool
+    before_moves: int
     after_moves: bool
     after_joining: bool
 
@@ -68,9 +68,9 @@ class Loop:
             in_tree=[int(level in chosen) for level in levels],
             in_unit=[stage for stage, place in unit.items() if place in chosen],
             # The queue of steps must stay longer than the way to it.
-            before_moves=spare > len(places),
+            before_moves=(spare > len(places)) + (spare > len(places) + 2),
             after_moves=delay > 2,
-            after_joining=geometry.complex_samples and spare > len(places) + 1,
+            after_joining=spare > len(places) + 1,
         )
 
     @property
@@ -145,10 +145,12 @@ class ParallelSamples(SampleSequencer):
             late = self._late_moves(m, Cat(newest), Cat(delta), loop, enters, settle)
             moves, update = late.moves, late.due
             settled = late.empty & settle if self._ahead else late.empty
+            # A sample that has read the weights is owed its update for longer than it is summed.
+            inside = filled[: self._ahead + 1]
         else:
             factors = line.directed(m, self._products, gates_of(self.settings.rule))
             moves = moves_of(m, self._products, delta, factors)
-            update, settled = reading[0] & Cat(delta).any(), Const(1)
+            update, settled, inside = reading[0] & Cat(delta).any(), Const(1), filled
 
         m.d.comb += [port.eq(move) for port, move in zip(store.moves, moves, strict=True)]
         m.d.comb += [
@@ -159,7 +161,7 @@ class ParallelSamples(SampleSequencer):
             self.done.eq(self.serve),
             self.ready.eq(1),
             self.decided.eq(filled[-1]),
-            self.empty.eq(~filled.any() & settled),
+            self.empty.eq(~inside.any() & settled),
         ]
         return m
 

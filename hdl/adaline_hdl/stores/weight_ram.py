@@ -106,15 +106,20 @@ class WeightRam(wiring.Component):
 
         # A change takes three steps: the word is read, then it is `changing`, and then `storing`.
         change = Signal()
-        address = Signal(self.address.shape())
         storing = Signal()
         changing = delayed(m, change, self._latency, "changing", reset=True)
         until_stored = WRITE_LATENCY - self._latency
-        m.d.sync += storing.eq(delayed(m, changing, until_stored - 1, "changed", reset=True))
-        initial = self._restore(m, change, address, changing, layout(read.data))
+        changed = delayed(m, changing, until_stored - 1, "changed", reset=True)
+        m.d.sync += storing.eq(changed)
 
-        stored_address = delayed(m, address, WRITE_LATENCY, "stored")
-        port = named(m, Mux(storing, stored_address, address), "port_address")
+        # An address has far to go to every block. Those of storing and of restoring are known a
+        # clock ahead and share a register, which leaves one choice on that way.
+        own_address = Signal(self.address.shape())
+        port = named(m, Mux(storing | self.restoring, own_address, self.address), "port_address")
+        initial = self._restore(m, change, own_address, changing, layout(read.data))
+        changed_address = delayed(m, port, WRITE_LATENCY - 1, "changed_address")
+        with m.If(changed):
+            m.d.sync += own_address.eq(changed_address)
         m.d.comb += [
             read.addr.eq(port),
             read.en.eq(~storing),
@@ -206,7 +211,10 @@ class WeightRam(wiring.Component):
     def _restore(
         self, m: Module, change: Signal, address: Signal, changing: Value, read_word: data.View
     ) -> Value:
-        """Drive `change` and `address`, and return the initial word that goes with `changing`."""
+        """Drive `change`, and load the `address` of the next clock.
+
+        Returns the initial word that goes with `changing`.
+        """
         lanes = self._geometry.lanes
         witness = next((place for place, weight in enumerate(self._initial) if weight), 0)
         sweeping = Signal(init=1)
@@ -215,11 +223,8 @@ class WeightRam(wiring.Component):
         with m.If(sweeping):
             m.d.sync += tick.eq(Mux(at_end, 0, tick + 1))
             m.d.sync += sweeping.eq(~at_end)
-        own_address = Mux(sweeping, swept_word, witness // lanes)
-        m.d.comb += [
-            change.eq(self.change | sweeping & ~tick[0]),
-            address.eq(Mux(self.restoring, own_address, self.address)),
-        ]
+        m.d.comb += change.eq(self.change | sweeping & ~tick[0])
+        m.d.sync += address.eq(Mux(sweeping & ~at_end, (tick + 1)[1:], witness // lanes))
 
         checking = delayed(m, at_end, WRITE_LATENCY + 1, "checking", reset=True)
         weight = self._initial[witness]
@@ -228,6 +233,7 @@ class WeightRam(wiring.Component):
         with m.If(checking):
             m.d.sync += sweeping.eq(~found)
             m.d.sync += self.restoring.eq(~found)
+            m.d.sync += address.eq(0)
 
         if not weight:
             return Const(0, read_word.shape().size)

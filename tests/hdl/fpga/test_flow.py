@@ -1,6 +1,7 @@
 import itertools
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from amaranth.hdl import Module
@@ -8,7 +9,14 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.fpga.devices import DEVICES, ICE40, PLACED_DEVICES, device_named
-from adaline_hdl.fpga.flow import DoesNotFit, Measurement, check_fit, measure, synthesise
+from adaline_hdl.fpga.flow import (
+    DoesNotFit,
+    Measurement,
+    check_fit,
+    measure,
+    placer_for,
+    synthesise,
+)
 from adaline_hdl.fpga.harness import Design
 from adaline_hdl.fpga.mending import timeable, untied
 from adaline_hdl.fpga.report import Figures, read_report
@@ -195,3 +203,18 @@ def test_a_path_is_timed_through_narrow_luts(device):
     endmodule"""
     path = measure(Design.of_verilog({"chain.v": source}, "chain"), device).median.critical_path
     assert path.logic_ns > 12 * 0.15
+
+
+@pytest.mark.parametrize(
+    ("cell", "version", "placer"),
+    [
+        ("MULT18X18D", "0.11.1", "static"),
+        ("DP16KD", "0.9-23-g1a2b3c4", "static"),
+        ("MULT18X18D", "0.4-1+b1", None),
+        ("MULT18X18D", "1a2b3c4", None),
+        ("LUT4", "0.11.1", None),
+    ],
+)
+def test_only_a_recent_nextpnr_is_asked_for_its_static_placer(cell, version, placer):
+    netlist = SimpleNamespace(cells={cell: 1})
+    assert placer_for(netlist, DEVICES["ecp5"].family.router, version) == placer

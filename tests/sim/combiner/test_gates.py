@@ -44,7 +44,7 @@ def test_any_combiner_follows_its_model_under_stalls_and_reset(seed):
 @pytest.mark.parametrize("taps", [1, 2, 3])
 def test_every_delay_gives_the_models_values_at_a_sample_a_clock(taps):
     x = np.random.default_rng(taps).integers(-8, 8, (30, 2))
-    for delay in range(1, 13):
+    for delay in range(1, 17):
         choices = Choices(taps=taps, input_bits=4, delay=delay, rule="lms", shift=3)
         with open_bench(CombinerCircuit(untrained_filter(choices)), None, "python") as bench:
             assert bench.present(x, np.ones(len(x), int))["delta"].any()
