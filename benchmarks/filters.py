@@ -21,12 +21,13 @@ class Row(NamedTuple):
 
 
 ROWS = [
-    Row("ecp5", Choices(taps=16, delay=13), 125, 2500, 33),
-    Row("ecp5", Choices(taps=7, constellation="qpsk", delay=16), 120, 3000, 45),
+    Row("ecp5", Choices(taps=16, delay=15), 125, 2500, 33),
+    Row("ecp5", Choices(taps=7, constellation="qpsk", delay=17), 120, 3000, 45),
     Row("ecp5", Choices(taps=16, lanes=4), 84, 1700, 4),
     Row("up5k", Choices(taps=128, lanes=2), 38.5, 5280, 8),
     Row("up5k", Choices(taps=16, constellation="qpsk", lanes=2), 12, 5280, 8),
 ]
+SEEDS = 3
 # The iCEBreaker's clock.
 CLOCK_MHZ = {"up5k": 12}
 
@@ -36,7 +37,7 @@ def main(numbers):
     missed = False
     for number in numbers or range(1, len(ROWS) + 1):
         row = ROWS[number - 1]
-        got = synth(choices=row.choices, device=row.device, yowasp_only=True).summary()
+        got = synth(choices=row.choices, device=row.device, seeds=SEEDS, yowasp_only=True).summary()
         samples = CLOCK_MHZ.get(row.device, got["fmax_mhz"]) * 1e6 / got["cycles_per_update"]
         fits = got["logic_cells"] <= row.cells and got["multipliers"] <= row.multipliers
         met = fits and got["fmax_mhz"] >= row.mhz

@@ -121,10 +121,10 @@ def mnist(folder):
 
 
 def fpga(folder):
-    """The untrained learner is placed. The accuracy is the golden model's."""
+    """The untrained learner is placed three times. The accuracy is the golden model's."""
     for device, hidden, lanes, least, most_cells in ON_A_CHIP:
         result = on_mnist(folder, hidden, lanes, "model")
-        placed = synth(result.circuit, device=device, zero_weights=True).summary()
+        placed = synth(result.circuit, device=device, zero_weights=True, seeds=3).summary()
         print(
             f"{device}: {hidden} hidden, {lanes} lanes; {share_right(result):.2%} right in the "
             f"model; {placed['logic_cells']:,} logic cells, {placed['block_rams']} block RAMs, "

@@ -134,13 +134,14 @@ class ElementCorners(Corners):
         terms = element.terms(np.array([pattern.x], np.int8))[0].astype(np.int64)
         total = int(terms @ element.seen)
         found = happened({_SETTINGS_CHANGED: settings != element.settings})
-        if replace(settings, rule=self.settings.rule) == self.settings:
+        has_our_levels = replace(settings, rule=self.settings.rule) == self.settings
+        if has_our_levels:
             found |= self._at_the_levels(total, label, settings)
         if label is None or not (delta := int(step_sizes(np.array([total * label]), settings)[0])):
             return found
         moved = np.array(element.weights) + delta * label * terms
         return found | {
-            f"update by rule {settings.rule}": [1],
+            **happened({f"update by rule {settings.rule}": has_our_levels}),
             "threshold weight": extremes(moved[:1]),
             "weight": extremes(moved[1:]),
             ADAPTED_WEIGHT: [0, len(terms) - 1],

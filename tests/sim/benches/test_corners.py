@@ -147,7 +147,7 @@ def random_circuit(seed):
     return CombinerCircuit(random_combiner(seed // 4 * 2 + seed % 2))
 
 
-@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 240), marks=long)])
+@pytest.mark.parametrize("seeds", [[*range(8), 172, 231], pytest.param(range(8, 240), marks=long)])
 def test_random_traffic_finds_no_corner_that_the_directed_tests_miss_or_deny(seeds):
     for seed in seeds:
         circuit = random_circuit(seed)

@@ -64,7 +64,7 @@ FAULTS = {
 }
 HARMLESS = {
     # The threshold input is 1, and no step is longer than a weight's range.
-    "row": [f"combiner.terms.saturated wraps_{way} at use 0" for way in ("upwards", "downwards")],
+    "row": [f"terms.samples.saturated wraps_{way} at use 0" for way in ("upwards", "downwards")],
 }
 
 

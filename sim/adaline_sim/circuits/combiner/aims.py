@@ -74,6 +74,9 @@ class SampleAims:
         yield from self._with_total(self._steering.total_for(output), _error(error))
         # Too few inputs may not give that very output, but one beyond it does as well.
         yield from self._with_total(self._steering.total_for(2 * output), _error(error))
+        # Loud samples of an earlier attempt may still shorten the steps of nlms.
+        if self._settings.rule.normalises and not output:
+            yield Attempt([0] * self._steering.places, responses=_error(error))
 
     def _with_total(
         self, total: int, responses: Responses, towards: Towards | None = Towards.DESIRED
