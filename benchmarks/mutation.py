@@ -31,7 +31,7 @@ from adaline_sim.circuits.element import ElementCircuit
 from adaline_sim.circuits.table import TableCircuit
 from benchmarks import mutation_miter as pair
 from benchmarks import mutation_proof
-from benchmarks.mutation_graph import Miter
+from benchmarks.mutation_graph import Miter, Replay
 from tests.hdl.system import peripheral_corners
 from tests.sim.benches.kinds import GATED, KINDS, LMS, like, madaline
 from tests.sim.families import of_every_family
@@ -150,6 +150,8 @@ def score(name, folder, count, seed):
     soonest = min(caught, key=cycles.get)
     if (verdict := mutation_proof.verdict(folder, miter, soonest, replays[soonest])) != "differs":
         sys.exit(f"the model checker calls a mutant {verdict}, and the benches see it differ")
+    if mutation_proof.by_induction(folder, miter, soonest, Replay(None, set())):
+        sys.exit("induction calls a mutant equivalent, and the benches see it differ")
     verdicts = {
         number: "differs"
         if number in cycles

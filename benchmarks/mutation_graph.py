@@ -73,6 +73,7 @@ class Miter:
         bits = np.frombuffer(re.sub(rb"\s", b"", recording.read_bytes()), np.uint8) == ord("1")
         traffic = np.zeros((len(bits) // len(columns), self.input_count), np.bool_)
         traffic[:, columns] = bits.reshape(len(traffic), -1)
+        self._traffic = traffic
         groups = [numbers[start : start + _LANES] for start in range(0, len(numbers), _LANES)]
         replays = [replay for group in groups for replay in self.simulate(traffic, group)]
         if self._spoilt in replays[0].parted:
@@ -81,11 +82,8 @@ class Miter:
 
     def simulate(self, traffic, numbers):
         """A `Replay` for each of up to 64 mutants."""
-        inputs = np.where(traffic, _ALL, np.uint64(0))
-        for bit, index in self.inputs["mutant"].items():
-            inputs[:, index] = sum((n >> bit & 1) << lane for lane, n in enumerate(numbers))
         pairs = np.array([*self.twins, *self.zeros])
-        differs, parted = _simulate(inputs, self._nexts, self._gates, pairs, self._differs)
+        differs, parted = self._run(traffic, numbers, pairs, np.zeros((0, 0), np.bool_))
         replays = []
         for lane in range(len(numbers)):
             mask = np.uint64(1 << lane)
@@ -93,10 +91,23 @@ class Miter:
             replays.append(Replay(first, set(map(tuple, pairs[parted & mask > 0].tolist()))))
         return replays
 
-    def merged(self, number, pairs):
+    def history(self, number, pairs):
+        """For one mutant: whether each pair differs, in each clock of the last `replay`."""
+        history = np.zeros((len(self._traffic), len(pairs)), np.bool_)
+        self._run(self._traffic, [number], np.array(pairs), history)
+        return history
+
+    def _run(self, traffic, numbers, pairs, history):
+        inputs = np.where(traffic, _ALL, np.uint64(0))
+        for bit, index in self.inputs["mutant"].items():
+            inputs[:, index] = sum((n >> bit & 1) << lane for lane, n in enumerate(numbers))
+        return _simulate(inputs, self._nexts, self._gates, pairs, self._differs, history)
+
+    def merged(self, number, pairs, conjectures=()):
         """A binary AIGER file, in which the second of each pair stands for the first.
 
-        Its output rises if the pins differ, or if a pair would part.
+        Its first output rises if the pins differ, or if a pair would part. Each other rises if
+        the two facts of one of the `conjectures` hold together.
         """
         first_register = 1 + self.input_count
         first_gate = first_register + len(self._nexts)
@@ -121,13 +132,20 @@ class Miter:
             gates.append([one, other])
             return 2 * (first_gate + len(gates) - 1)
 
+        def alike(one, other):
+            return both(both(one, other ^ 1) ^ 1, both(one ^ 1, other) ^ 1)
+
+        def holds(fact):
+            return alike(*stands_for[list(fact.pair)].tolist()) ^ fact.differ
+
         agree = 1
         for pair in pairs:
             one, other = (nexts[variable - first_register] if variable else 0 for variable in pair)
-            agree = both(agree, both(both(one, other ^ 1) ^ 1, both(one ^ 1, other) ^ 1))
+            agree = both(agree, alike(one, other))
         fails = both(differs ^ 1, both(agree ^ 1, excused ^ 1) ^ 1) ^ 1
-        counts = first_gate + len(gates) - 1, self.input_count, len(nexts), 1, len(gates)
-        text = "\n".join(["aig " + " ".join(map(str, counts)), *map(str, [*nexts, fails]), ""])
+        outputs = [fails, *(both(holds(one), holds(other)) for one, other in conjectures)]
+        counts = first_gate + len(gates) - 1, self.input_count, len(nexts), len(outputs), len(gates)
+        text = "\n".join(["aig " + " ".join(map(str, counts)), *map(str, [*nexts, *outputs]), ""])
         return text.encode() + b"".join(
             _seven_bits(2 * variable - max(pair)) + _seven_bits(max(pair) - min(pair))
             for variable, pair in enumerate(gates, first_gate)
@@ -142,8 +160,11 @@ def _seven_bits(number):
 
 
 @numba.njit
-def _simulate(inputs, nexts, gates, pairs, output):
-    """The `output` in each clock, and whether each pair ever parts. Each bit is a mutant."""
+def _simulate(inputs, nexts, gates, pairs, output, history):
+    """The `output` in each clock, and whether each pair ever parts. Each bit is a mutant.
+
+    A `history` with rows is told in which clocks each pair of the first mutant differs.
+    """
     first_register = 1 + inputs.shape[1]
     first_gate = first_register + len(nexts)
     # By literal, so that reading one takes no branch.
@@ -161,7 +182,10 @@ def _simulate(inputs, nexts, gates, pairs, output):
             put(first_gate + at, values[gates[at, 0]] & values[gates[at, 1]])
         differs[clock] = values[output]
         for at in range(len(pairs)):
-            parted[at] |= values[2 * pairs[at, 0]] ^ values[2 * pairs[at, 1]]
+            apart = values[2 * pairs[at, 0]] ^ values[2 * pairs[at, 1]]
+            parted[at] |= apart
+            if len(history):
+                history[clock, at] = apart & np.uint64(1)
         for at, value in enumerate(values[nexts]):
             put(first_register + at, value)
     return differs, parted

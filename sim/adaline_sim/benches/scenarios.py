@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # A design with a deeper queue than this leaves a coverage bin empty.
 _DEEPEST_QUEUE = 5000
+_END_OF_RESTORING = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +119,12 @@ async def reset_at_any_moment(session: Session) -> None:
         driver.pace()
         check = list(stimulus.read_back(4))
         await driver.send(check[:: rng.choice([1, -1])])
+    # The end of restoring passes through registers of its own, which a reset must clear too.
+    for moment in range(pace.reset_cycles)[-min(_END_OF_RESTORING, session.patterns) :]:
+        await driver.reset()
+        await driver.wait(moment)
+        await driver.reset()
+        await driver.send(stimulus.read_back(2))
 
 
 def _fillable(circuit: Circuit, lacks: frozenset[str]) -> list[str]:
