@@ -79,6 +79,16 @@ static adaline_error idle(const adaline *device)
     return state.busy ? ADALINE_ERROR_BUSY : ADALINE_OK;
 }
 
+/* By shifts, because a multiplication is a library call on small processors. */
+static uint32_t product(uint32_t a, uint32_t b)
+{
+    uint32_t total = 0;
+    for (; b; a <<= 1, b >>= 1)
+        if (b & 1u)
+            total += a;
+    return total;
+}
+
 /* Of the element that is selected. */
 static adaline_error count_weights(const adaline *device, uint32_t *count)
 {
@@ -89,7 +99,7 @@ static adaline_error count_weights(const adaline *device, uint32_t *count)
         TRY(get(device, ADALINE_ELEMENT, &element));
     *count = device->weight_count;
     if (device->hidden && element >= device->hidden)
-        *count = device->hidden * device->regions + 1u;
+        *count = product(device->hidden, device->regions) + 1u;
     return ADALINE_OK;
 }
 
