@@ -120,8 +120,7 @@ class CombinerModel:
 
         Updates that a delay still holds back are made first.
         """
-        if self._waiting.any():
-            self._settle()
+        self._settle()
         if not 0 <= index < len(self._weights):
             return 0
         before = int(self._weights[index])
@@ -241,14 +240,18 @@ class CombinerModel:
 
     def _settle(self) -> None:
         """Make the updates that a delay holds back, oldest first."""
+        for place in range(len(self._waiting)):
+            self._update_late(place)
+        self._waiting[:] = 0
+
+    def _update_late(self, place: int) -> None:
+        if not (delta := self._waiting[place]).any():
+            return
         geometry, direction_of = self.geometry, self.settings.rule.direction.of
         constants = Constants.of(geometry, self.settings)
         forward, backward = np.split(self._weights, [geometry.forward_terms])
         samples, symbols = direction_of(self._line), direction_of(self._fed_back)
-        for place, delta in enumerate(self._waiting):
-            age = len(self._waiting) - 1 - place
-            start = age * geometry.entering if geometry.tapped else place * geometry.terms
-            if delta.any():
-                update_parts(forward, delta, samples[start:], constants)
-                update_parts(backward, delta, symbols[(age + 1) * geometry.parts :], constants)
-        self._waiting[:] = 0
+        age = len(self._waiting) - 1 - place
+        start = age * geometry.entering if geometry.tapped else place * geometry.terms
+        update_parts(forward, delta, samples[start:], constants)
+        update_parts(backward, delta, symbols[(age + 1) * geometry.parts :], constants)

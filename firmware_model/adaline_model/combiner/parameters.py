@@ -8,7 +8,7 @@ from typing import Any
 
 from adaline_model import limits
 from adaline_model.combiner.constellations import CONSTELLATIONS, Constellation
-from adaline_model.errors import InputError, NoMeaning, NotBuilt
+from adaline_model.errors import InputError, NoMeaning
 from adaline_model.limits import whole_number
 from adaline_model.parameters import ceil_log2, weight_range
 from adaline_model.rules import Rule
@@ -196,11 +196,9 @@ class CombinerGeometry:
 
     def _check_paths(self) -> None:
         _check(self, paths=(1, 2))
-        if self.paths == 2 and self.delay:
-            raise NotBuilt.of("--delay", "filter", "two paths are always folded")
         for broken, message in {
             self.output_bits > _WIDEST_COMPARED: f"take outputs of up to {_WIDEST_COMPARED} bits",
-            not self.folded: "need two weights or more in each lane; lower --lanes or raise --taps",
+            not self.tapped: "are those of a filter, and this is a table",
             self.equalises: "are built for real signals, and not for symbols; leave out --paths",
         }.items():
             if broken and self.paths == 2:

@@ -14,6 +14,8 @@ def _parallel_pace(geometry: CombinerGeometry) -> Pace:
     delay, raising = geometry.delay, _raising(geometry)
     ahead = raising + 1 if raising else 0
     places = ceil_log2(geometry.lanes) + 5 + _slicing(geometry) + geometry.complex_samples
+    # Two paths take the magnitudes of their errors behind the step.
+    places += 2 * (geometry.paths == 2)
     latency = ahead + 2 + (delay > 1) + min(max(delay - 3, 0), places)
     return Pace(
         latency=latency,

@@ -13,7 +13,8 @@ times below that of the desired signal: then no near end is heard. A clearance o
 filter that `follows` also gives it whenever its L is under half of the foreground's.
 
 Each sample sees the L of those before it. Falling back replaces the top bits of the background
-after the update, and like a write it starts the probation and every L afresh.
+after the update, and like a write it starts the probation and every L afresh. Under a delay the
+counts are kept at once, and each copy is made with the late update of its sample.
 """
 
 from collections.abc import Iterable
@@ -40,6 +41,8 @@ from adaline_model.support.hot_loops import HotLoop
 # How many times less error wins a probation or takes over the output, and how many more falls back.
 BETTER, WORSE = 2, 4
 _BACKGROUND, _FOREGROUND, _DESIRED, _SCORE, _AGE = range(5)
+# What a sample calls for. All but the first end with a new candidate.
+NO_COPY, NOMINATE, PROMOTE, FALL_BACK = range(4)
 
 
 class Counts(NamedTuple):
@@ -64,6 +67,13 @@ class _Paths(NamedTuple):
     follows: bool
 
 
+class _Late(NamedTuple):
+    """The steps and the copies of the samples that a delay holds back, and then of each row."""
+
+    steps: Integers
+    copies: Integers
+
+
 class TwoPathModel(CombinerModel):
     """`weights` are as accesses give them: the foreground, above the background's lower bits.
 
@@ -80,6 +90,7 @@ class TwoPathModel(CombinerModel):
         self._unused_bits = geometry.weight_bits - geometry.coefficient_bits
         self.foreground = self._weights >> self._unused_bits
         self.candidate = self.foreground.copy()
+        self._waiting_copies = np.zeros(geometry.delay, np.int64)
         self._counts = np.zeros(len(Counts._fields), np.int64)
 
     @property
@@ -89,6 +100,12 @@ class TwoPathModel(CombinerModel):
     @property
     def weights(self) -> tuple[int, ...]:
         return tuple(_with_top(self._weights, self.foreground, self._unused_bits).tolist())
+
+    def as_one_path(self) -> CombinerModel:
+        """The background alone, to be looked at: it shares its state with this one."""
+        alone = CombinerModel(self.geometry, self.settings)
+        vars(alone).update({name: vars(self)[name] for name in vars(alone)})
+        return alone
 
     @property
     def counts(self) -> Counts:
@@ -102,8 +119,14 @@ class TwoPathModel(CombinerModel):
         before = int(_with_top(before, self.foreground[index], self._unused_bits))
         if value is not None:
             self.foreground[index] = value >> self._unused_bits
+            self.candidate[:] = self._weights >> self._unused_bits
             self._counts[:] = 0
         return before
+
+    def _update_late(self, place: int) -> None:
+        super()._update_late(place)
+        _make(self._waiting_copies[place], self._weights, self._paths, self._unused_bits)
+        self._waiting_copies[place] = NO_COPY
 
     def follow(self, patterns: ArrayLike, labels: ArrayLike | None) -> Results:
         before, results = self.largest, super().follow(patterns, labels)
@@ -116,20 +139,30 @@ class TwoPathModel(CombinerModel):
         settings = self.settings
         if settings.rule.normalises:
             self._normalise(block)
-        return _two_path_loop(settings.rule).for_turns(2 * turns)(
+        room = np.zeros(len(block.desired), np.int64)
+        late = _Late(np.append(self._waiting, room), np.append(self._waiting_copies, room))
+        reached = _two_path_loop(settings.rule).for_turns(2 * turns)(
             self._weights,
+            late,
             block._replace(desired=block.desired.ravel()),
             Constants.of(self.geometry, settings),
-            _Paths(
-                self.foreground,
-                self.candidate,
-                self._counts,
-                settings.probation,
-                settings.smoothing,
-                settings.clearance,
-                settings.follows,
-            ),
+            self._paths,
             Results(*(column.ravel() for column in results)),
+        )
+        self._waiting_copies = late.copies[len(room) :].copy()
+        return reached
+
+    @property
+    def _paths(self) -> _Paths:
+        settings = self.settings
+        return _Paths(
+            self.foreground,
+            self.candidate,
+            self._counts,
+            settings.probation,
+            settings.smoothing,
+            settings.clearance,
+            settings.follows,
         )
 
 
@@ -141,19 +174,26 @@ def model_of(
 
 
 @cache
-def _two_path_loop(rule: Rule) -> HotLoop[[Integers, Block, Constants, _Paths, Results], int]:
+def _two_path_loop(
+    rule: Rule,
+) -> HotLoop[[Integers, _Late, Block, Constants, _Paths, Results], int]:
     step_through = stepping_loop(rule).plain
 
     def both_paths(
-        background: Integers, block: Block, given: Constants, paths: _Paths, results: Results
+        background: Integers,
+        late: _Late,
+        block: Block,
+        given: Constants,
+        paths: _Paths,
+        results: Results,
     ) -> int:
         """Fill in `results`. Returns the greatest magnitude that the `background` reached."""
-        counts, largest = paths.counts, 0
+        counts, delay, largest = paths.counts, len(late.steps) - len(block.desired), 0
         for row in range(len(block.desired)):
-            if counts[_AGE] == 0:
-                _copy(background, paths.candidate, given.unused_bits)
             one, its_results = _one_row(block, results, row)
-            largest = max(largest, step_through(background, counts[:0], one, given, its_results))
+            waiting = late.steps[row : row + delay]
+            largest = max(largest, step_through(background, waiting, one, given, its_results))
+            late.steps[row + delay] = results.delta[row]
             terms, background_error = block.terms[one.first :], results.error[row]
             desired = results.output[row] + background_error
 
@@ -162,15 +202,14 @@ def _two_path_loop(rule: Rule) -> HotLoop[[Integers, Block, Constants, _Paths, R
                 results.output[row] = output
                 results.error[row] = desired - output
                 results.verdict[row] = limited(output, given)
-            if not block.towards[row]:
-                continue
-            if counts[_BACKGROUND] > WORSE * counts[_FOREGROUND]:
-                for at, coefficient in enumerate(paths.foreground):
-                    background[at] = _with_top(background[at], coefficient, given.unused_bits)
+            if block.towards[row] and counts[_BACKGROUND] > WORSE * counts[_FOREGROUND]:
+                late.copies[row + delay] = FALL_BACK
                 counts[:] = 0
-            else:
+            elif block.towards[row]:
                 tried = output_of(_dot(paths.candidate, terms), given)
-                _count(paths, desired, desired - background_error, output, tried)
+                own = desired - background_error
+                late.copies[row + delay] = _count(paths, desired, own, output, tried)
+            _make(late.copies[row], background, paths, given.unused_bits)
         return largest
 
     return HotLoop(both_paths)
@@ -185,18 +224,29 @@ def is_ahead(levels: Any, clearance: int, follows: bool) -> bool:
     )
 
 
-def _count(paths: _Paths, desired: int, background: int, foreground: int, candidate: int) -> None:
-    """Take the three outputs of a sample."""
+def _count(paths: _Paths, desired: int, background: int, foreground: int, candidate: int) -> int:
+    """Take the three outputs of a sample. Returns the copy that it calls for."""
     counts, smoothing = paths.counts, paths.smoothing
     counts[_BACKGROUND] += abs(desired - background) - (counts[_BACKGROUND] >> smoothing)
     counts[_FOREGROUND] += abs(desired - foreground) - (counts[_FOREGROUND] >> smoothing)
     counts[_DESIRED] += abs(desired) - (counts[_DESIRED] >> smoothing)
     counts[_SCORE] += abs(desired - foreground) - BETTER * abs(desired - candidate)
     counts[_AGE] += 1
-    if counts[_AGE] == paths.probation:
-        if counts[_SCORE] > 0:
-            _copy(paths.candidate, paths.foreground, 0)
-        counts[_SCORE] = counts[_AGE] = 0
+    if counts[_AGE] < paths.probation:
+        return NO_COPY
+    has_won = counts[_SCORE] > 0
+    counts[_SCORE] = counts[_AGE] = 0
+    return PROMOTE if has_won else NOMINATE
+
+
+def _make(copy: int, background: Integers, paths: _Paths, unused_bits: int) -> None:
+    if copy == PROMOTE:
+        _copy(paths.candidate, paths.foreground, 0)
+    if copy == FALL_BACK:
+        for at, coefficient in enumerate(paths.foreground):
+            background[at] = _with_top(background[at], coefficient, unused_bits)
+    if copy != NO_COPY:
+        _copy(background, paths.candidate, unused_bits)
 
 
 def _one_row(block: Block, results: Results, row: int) -> tuple[Block, Results]:

@@ -1,14 +1,15 @@
 """Comparing the errors of two paths, with sums of magnitudes and no multiplier or divider."""
 
 from amaranth.hdl import Module, Signal, Value, signed
-from amaranth.lib import wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from adaline_hdl.blocks.limiter import Limiter
 from adaline_hdl.blocks.pipeline import delayed, named
 from adaline_model.combiner.parameters import CombinerSettings
 
-# Clocks from an error to its magnitude.
-_SIZING = 2
+# The most clocks from an error to its magnitude: one for the error itself, and one for its sign.
+SIZING = 2
 
 
 class Referee(wiring.Component):
@@ -18,17 +19,27 @@ class Referee(wiring.Component):
         L ← L − (L >> smoothing) + |e|
         score ← score + |e of the foreground| − 2·|e of the candidate|
 
+    Parameters
+    ----------
+    sizing
+        Clocks from an error to its magnitude.
+    takes_turns
+        The candidate's error comes later than the foreground's, on the same port.
+
     Members
     -------
     background_error, held_error, desired : In(signed)
     compare : In(1)
-        `held_error` is the foreground's. Count all three.
+        `held_error` is the foreground's. Count the sample.
+    tried_error : In(signed)
+        Unless it `takes_turns`: the candidate's, with `compare`.
     test : In(1)
-        It is the candidate's. Count that, at least a clock after `compare`.
+        If it does: `held_error` is the candidate's, at least a clock after `compare`.
     finished : Out(1)
-        Three clocks after `test`. In the next one the sample has been counted in full.
-    promote : Out(1)
-        Comes with `finished`, if the probation ends with a score above 0.
+        `sizing` clocks after `compare`, or one more after `test`. In the next one the sample has
+        been counted in full.
+    is_over, promote : Out(1)
+        Come with `finished`: the probation ends, and does so with a score above 0.
     restart : In(1)
         Makes all counts 0, whatever else comes with it.
     nominating : Out(1)
@@ -40,16 +51,26 @@ class Referee(wiring.Component):
         The background's L is over four times the foreground's.
     """
 
-    def __init__(self, output_bits: int, settings: CombinerSettings) -> None:
+    def __init__(
+        self,
+        output_bits: int,
+        settings: CombinerSettings,
+        sizing: int,
+        *,
+        takes_turns: bool = False,
+    ) -> None:
         self._bits, self._settings = output_bits, settings
+        self._sizing, self._takes_turns = sizing, takes_turns
         error = In(signed(output_bits + 1))
         super().__init__(
             {
                 "background_error": error,
                 "held_error": error,
                 "desired": In(signed(output_bits)),
-                **dict.fromkeys(("compare", "test", "restart"), In(1)),
-                **dict.fromkeys(("finished", "promote", "nominating", "ahead", "behind"), Out(1)),
+                **({"test": In(1)} if takes_turns else {"tried_error": error}),
+                **dict.fromkeys(("compare", "restart"), In(1)),
+                **dict.fromkeys(("finished", "is_over", "promote", "nominating"), Out(1)),
+                **dict.fromkeys(("ahead", "behind"), Out(1)),
             }
         )
 
@@ -57,9 +78,7 @@ class Referee(wiring.Component):
         m, probation, smoothing = Module(), self._settings.probation, self._settings.smoothing
         background_size = self._size(m, self.background_error, "background")
         held_size = self._size(m, self.held_error, "held")
-        comparing = delayed(m, self.compare, _SIZING, "comparing", reset=True)
-        testing = delayed(m, self.test, _SIZING, "testing", reset=True)
-        m.d.sync += self.finished.eq(testing)
+        comparing = delayed(m, self.compare, self._sizing, "comparing", reset=True)
 
         background = Signal(self._bits + smoothing)
         foreground = Signal(self._bits + smoothing)
@@ -70,12 +89,11 @@ class Referee(wiring.Component):
             m.d.sync += [
                 background.eq(leaked(background, smoothing) + background_size),
                 foreground.eq(leaked(foreground, smoothing) + held_size),
-                score.eq(score + held_size),
             ]
-        with m.If(testing):
-            m.d.sync += score.eq(score - held_size.shift_left(1))
+        final_score = self._scored(m, score, held_size, comparing)
 
-        is_over = named(m, self.finished & (age == probation - 1), "is_over")
+        is_over = self.is_over
+        m.d.comb += is_over.eq(self.finished & (age == probation - 1))
         with m.If(self.finished):
             m.d.sync += age.eq(age + 1)
         with m.If(is_over | self.restart):
@@ -83,7 +101,7 @@ class Referee(wiring.Component):
         with m.If(self.restart):
             m.d.sync += [background.eq(0), foreground.eq(0)]
         m.d.comb += [
-            self.promote.eq(is_over & ~self.restart & exceeds(score, 0)),
+            self.promote.eq(is_over & ~self.restart & exceeds(final_score, 0)),
             self.nominating.eq(age == 0),
             self.behind.eq(exceeds(background, foreground.shift_left(2))),
         ]
@@ -97,6 +115,23 @@ class Referee(wiring.Component):
                 m.d.comb += self.ahead.eq(1)
         return m
 
+    def _scored(self, m: Module, score: Signal, held_size: Value, comparing: Value) -> Value:
+        """Count a sample into the `score`. Drives `finished`, and returns the score with it."""
+        if not self._takes_turns:
+            tried_size = self._size(m, self.tried_error, "tried")
+            counted = named(m, (score + held_size - tried_size.shift_left(1)), "counted")
+            m.d.comb += self.finished.eq(comparing)
+            with m.If(comparing):
+                m.d.sync += score.eq(counted)
+            return counted
+        testing = delayed(m, self.test, self._sizing, "testing", reset=True)
+        m.d.sync += self.finished.eq(testing)
+        with m.If(comparing):
+            m.d.sync += score.eq(score + held_size)
+        with m.If(testing):
+            m.d.sync += score.eq(score - held_size.shift_left(1))
+        return score
+
     def _loudness(self, m: Module, comparing: Value) -> Value:
         """The L of the desired response."""
         smoothing, size = self._settings.smoothing, self._size(m, self.desired, "desired")
@@ -108,9 +143,22 @@ class Referee(wiring.Component):
         return loudness
 
     def _size(self, m: Module, error: Value, name: str) -> Value:
-        """|`error`|, `_SIZING` clocks later."""
-        held = delayed(m, error, 1, f"{name}_error")
-        return delayed(m, abs(held)[: self._bits], 1, f"{name}_size")
+        """|`error`|, `sizing` clocks later."""
+        held = delayed(m, error, self._sizing // 2, f"{name}_error")
+        return delayed(m, abs(held)[: self._bits], min(self._sizing, 1), f"{name}_size")
+
+
+def give_foreground(
+    m: Module, result: data.View, output: Value, error: Value, reject_band: int
+) -> None:
+    """Put its `output` and `error` into the `result`, in the place of the background's."""
+    m.submodules.held_limiter = limiter = Limiter(len(output), reject_band)
+    m.d.comb += [
+        limiter.total.eq(output),
+        result.output.eq(output),
+        result.error.eq(error),
+        result.verdict.eq(limiter.verdict),
+    ]
 
 
 def leaked(level: Value, smoothing: int) -> Value:

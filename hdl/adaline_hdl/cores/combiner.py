@@ -11,8 +11,9 @@ from adaline_hdl.blocks.result_queue import queue_kind
 from adaline_hdl.blocks.sample_payloads import outcome_layout, sample_layout
 from adaline_hdl.cores.element import serve_streams
 from adaline_hdl.schedules.folded_samples import FoldedSamples
+from adaline_hdl.schedules.folded_two_paths import FoldedTwoPaths
 from adaline_hdl.schedules.parallel_samples import ParallelSamples
-from adaline_hdl.schedules.two_paths import TwoPaths
+from adaline_hdl.schedules.parallel_two_paths import ParallelTwoPaths
 from adaline_hdl.sources.alignment import aligned
 from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
 
@@ -47,7 +48,7 @@ class CombinerCore(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m, kind = Module(), FoldedSamples if self.geometry.folded else ParallelSamples
         if self.geometry.paths == 2:
-            kind = TwoPaths
+            kind = FoldedTwoPaths if self.geometry.folded else ParallelTwoPaths
         m.submodules.sequencer = sequencer = kind(
             self.geometry, self.settings, self.initial_weights, with_settings=self.setting_ports
         )

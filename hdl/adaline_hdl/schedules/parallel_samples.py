@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from amaranth.hdl import Cat, Const, Module, Signal, Value, signed
+from amaranth.lib import data
 
 from adaline_hdl.blocks.arithmetic import times
 from adaline_hdl.blocks.pipeline import delayed, fits_one_block, held_product, named
+from adaline_hdl.blocks.referee import SIZING
 from adaline_hdl.blocks.sample_adaptation_unit import Stage, stages_of
 from adaline_hdl.blocks.sample_payloads import parts_of
 from adaline_hdl.blocks.summing_node import add_up, tree_levels
@@ -23,6 +26,8 @@ from adaline_model.combiner.parameters import CombinerGeometry
 
 # The place of the registers before the multipliers. Those of the tree's levels count from 0.
 _BEFORE_PRODUCTS = -1
+# Those in which two paths are judged, behind the step unit, count down from here.
+_JUDGING = -2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +38,7 @@ class Loop:
     after_products: bool
     in_tree: list[int]
     in_unit: list[Stage]
+    judging: int
     before_moves: int
     after_moves: bool
     after_joining: bool
@@ -55,6 +61,7 @@ class Loop:
         by_need += at(Stage.SHIFT, Stage.OUTPUT, Stage.GAP)
         if geometry.complex_samples:
             by_need.append(_BEFORE_PRODUCTS)
+        by_need += [_JUDGING - clock for clock in range(SIZING if geometry.paths == 2 else 0)]
         places = [*dict.fromkeys([*by_need, unit[Stage.GAIN], *levels])]
         spare = max(delay - 3, 0)
         chosen = places[:spare]
@@ -67,6 +74,7 @@ class Loop:
             after_products=delay > 1,
             in_tree=[int(level in chosen) for level in levels],
             in_unit=[stage for stage, place in unit.items() if place in chosen],
+            judging=sum(place <= _JUDGING for place in chosen),
             # The queue of steps must stay longer than the way to it.
             before_moves=(spare > len(places)) + (spare > len(places) + 2),
             after_moves=delay > 2,
@@ -84,8 +92,22 @@ class Loop:
 
     @property
     def deciding(self) -> int:
-        """Clocks from reading the weights to the step."""
-        return self.summing + len(self.in_unit)
+        """Clocks from reading the weights to the result."""
+        return self.summing + len(self.in_unit) + self.judging
+
+
+class Flow(NamedTuple):
+    """A sample `enters` the `line`, and is on `sample` while it reads the `store`. The step unit
+    has its `result` while it is `stepped`. `settle` moves the delay on with no sample."""
+
+    loop: Loop
+    store: SampleRegisters
+    enters: Value
+    line: Line
+    sample: data.View
+    stepped: Value
+    result: data.View
+    settle: Value
 
 
 class ParallelSamples(SampleSequencer):
@@ -96,6 +118,8 @@ class ParallelSamples(SampleSequencer):
     on the registers of a `Loop`. Those up to the step run freely, so a result never waits for later
     samples. The step then waits in `LateMoves`.
     """
+
+    _store_kind = SampleRegisters
 
     @property
     def capacity(self) -> int:
@@ -125,10 +149,10 @@ class ParallelSamples(SampleSequencer):
             row = row_terms(m, geometry, sample.x, Const(0))
             line, newest, dropped = Line(row, row), row[1:], []
 
-        m.submodules.weight_store = store = SampleRegisters(
+        m.submodules.weight_store = store = self._store_kind(
             geometry, self.initial, Moves(geometry, self.settings.leak)
         )
-        total = self._total(m, store.weights, line, loop)
+        total = self._total(m, [coefficient(geometry, w) for w in store.weights], line, loop)
         unit = self._step_unit(m, total, delayed(m, sample, loop.summing, "summed"), loop.in_unit)
         if geometry.feedback_taps:
             m.d.comb += Cat(symbol).eq(unit.fed_back)
@@ -136,10 +160,9 @@ class ParallelSamples(SampleSequencer):
             excess = self._excess_of_lines(m, newest, dropped, reading, loop.to_gain)
             m.d.comb += unit.excess.eq(excess)
 
-        delta = parts_of(unit.result.delta)
+        delta, settle = parts_of(self.result.delta), self.settle
         if geometry.delay:
             # An access waits as long as a sample does, so that those before it reach the line.
-            settle = self.settle
             for clock in range(self._ahead):
                 settle = self.settle & delayed(m, settle, 1, f"settling{clock}", reset=True)
             late = self._late_moves(m, Cat(newest), Cat(delta), loop, enters, settle)
@@ -163,7 +186,12 @@ class ParallelSamples(SampleSequencer):
             self.decided.eq(filled[-1]),
             self.empty.eq(~inside.any() & settled),
         ]
+        stepped = reading[loop.deciding - loop.judging]
+        self._alongside(m, Flow(loop, store, enters, line, sample, stepped, unit.result, settle))
         return m
+
+    def _alongside(self, m: Module, flow: Flow) -> None:
+        """A second path adds its gates here."""
 
     def _lines(
         self, m: Module, enters: Value, symbol: Sequence[Value], decides: Value
@@ -186,26 +214,31 @@ class ParallelSamples(SampleSequencer):
             dropped += line.terms[length:]
         return whole, newest, dropped
 
-    def _total(self, m: Module, weights: Sequence[Value], line: Line, loop: Loop) -> list[Value]:
+    def _total(
+        self, m: Module, coefficients: Sequence[Value], line: Line, loop: Loop, path: str = ""
+    ) -> list[Value]:
+        """The names of its gates begin with the `path`."""
         kind, products = self._products, []
-        coefficients = kind.of_weights(m, [coefficient(self.geometry, w) for w in weights], "c")
+        coefficients = kind.of_weights(m, coefficients, "c")
         for index, (weight, term) in enumerate(zip(coefficients, line.factors, strict=True)):
             factors = (
-                delayed(m, weight, loop.before_products, f"c{index}"),
+                delayed(m, weight, loop.before_products, f"{path}c{index}"),
                 delayed(m, term, loop.before_products, f"term{index}"),
             )
-            product = named(m, times(*factors), f"product{index}")
+            product = named(m, times(*factors), f"{path}product{index}")
             if loop.after_products:
                 product = held_product(m, product, product.name, keep=fits_one_block(*factors))
             products.append(Term(product))
         # Products are summed before they are joined, which stands for the last level of the tree.
         levels = tree_levels(len(products) // kind.each)
         sums = [
-            add_up(m, products[at :: kind.each], loop.in_tree[:levels], f"summing_node{at}").value
+            add_up(
+                m, products[at :: kind.each], loop.in_tree[:levels], f"{path}summing_node{at}"
+            ).value
             for at in range(kind.each)
         ]
         last = sum(loop.in_tree[levels:])
-        return [delayed(m, part, last, "total") for part in kind.joined(m, sums, "total")]
+        return [delayed(m, part, last, f"{path}total") for part in kind.joined(m, sums, "total")]
 
     def _excess_of_lines(
         self, m: Module, newest: Sequence[Value], dropped: Sequence[Value], read: Value, clocks: int

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Module, Shape, signed
+from amaranth.hdl import Module, Shape, Signal, signed
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In
 
 from adaline_hdl.blocks.pipeline import named
@@ -20,9 +21,15 @@ class SampleRegisters(WeightRegisters):
     """wᵢ ← clamp(wᵢ + round(movesᵢ / 2^g) − round(wᵢ / 2^leak)), in a clock with `update`."""
 
     def __init__(self, geometry: CombinerGeometry, initial: Sequence[int], kind: Moves) -> None:
-        self._kind = kind
+        self._geometry, self._kind = geometry, kind
         ports = {"update": In(1), "moves": In(move_shape(geometry)).array(len(initial))}
-        super().__init__(geometry, initial, ports)
+        super().__init__(geometry, initial, ports | self._further_ports())
+
+    def _further_ports(self) -> dict[str, wiring.Member]:
+        return {}
+
+    def _alongside(self, m: Module, weights: Sequence[Signal]) -> None:
+        """A second path adds its registers here."""
 
     def elaborate(self, platform: object) -> Module:
         m, gains = Module(), []
@@ -31,4 +38,5 @@ class SampleRegisters(WeightRegisters):
             factor = named(m, self._kind.factor(move, weight), f"factor{index}")
             gains.append(self._kind.gain(factor))
         self._adapt(m, weights, gains, self.update)
+        self._alongside(m, weights)
         return m

@@ -42,16 +42,6 @@ class Outputs(NamedTuple):
     candidate: int
 
 
-class _Seen:
-    """A `model` as if it were one path, with these `weights`."""
-
-    def __init__(self, model: TwoPathModel, weights: Integers) -> None:
-        self._model, self.weights = model, tuple(weights.tolist())
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._model, name)
-
-
 @dataclass(frozen=True)
 class TwoPathCorners(Corners):
     """Those of `one_path` count in the foreground as far as the output, then in the background."""
@@ -82,12 +72,11 @@ class TwoPathCorners(Corners):
     def outputs(self, model: TwoPathModel, terms: Integers) -> Outputs:
         """What each path would make of these terms, if they came next."""
         background = np.array(model.background) >> self._unused_bits
-        candidate = model.candidate if model.counts.age else background
-        paths = background, model.foreground, candidate
+        paths = background, model.foreground, model.candidate
         return Outputs(*(self.one_path.output_of(int(terms @ path)) for path in paths))
 
     def in_the_background(self, model: TwoPathModel, pattern: Pattern) -> Quantities:
-        return self.one_path.measured(_Seen(model, np.array(model.background)), pattern)
+        return self.one_path.measured(model.as_one_path(), pattern)
 
     def of_the_choice(self, counts: Counts) -> Quantities:
         """Those that alone decide which path gives the output."""

@@ -1,6 +1,7 @@
 """Small filters of two paths with every parameter drawn at random, and conversations for them."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
 from adaline_model.combiner.two_paths import TwoPathModel
 
 
-def random_canceller(seed):
+def random_canceller(seed, delay=None):
+    """With any `delay`, even 0, it has a lane for each weight."""
     rng = random.Random(seed)
     rule = ("nlms", "nlms", "lms", "sign-data")[seed % 4]
     taps, references, bits = rng.randint(2, 5), rng.choice([1, 1, 2]), rng.randint(5, 7)
@@ -29,10 +31,12 @@ def random_canceller(seed):
         input_delay=rng.choice([0, 0, 2]),
         paths=2,
     )
+    if delay is not None:
+        geometry = replace(geometry, lanes=terms, delay=delay)
     energy = terms.bit_length() + (2 if rule != "sign-data" else 1) * (bits - 2) - 1
     settings = CombinerSettings(
         rule=rule,
-        shift=0,
+        shift=(delay or 0).bit_length() // 2,
         floor=energy - 3 * (rule == "nlms"),
         dead_zone=rng.choice([0, 0, 1]),
         leak=rng.choice([0, 0, 6]),

@@ -86,7 +86,6 @@ def test_a_weight_reads_as_it_was_written_and_only_a_write_starts_the_probation_
 @pytest.mark.parametrize(
     ("geometry", "settings", "said"),
     [
-        (dict(lanes=99), {}, "lower --lanes"),
         (dict(constellation="bpsk"), {}, "not for symbols"),
         (dict(paths=3), {}, "paths"),
         ({}, dict(probation=1), "probation"),

@@ -49,6 +49,14 @@ def test_double_talk_gets_two_paths_which_keep_the_echo_out(shape):
     assert abs(found[-1]["last"] - DOUBLE_TALK.stop) < 2500
 
 
+@pytest.mark.parametrize("build", [("--lanes", 16), ("--delay", 17)])
+def test_two_paths_that_take_a_sample_in_every_clock_keep_the_echo_out_too(build):
+    result, error = cancelled(talk := conversation(seed=3), "--paths", 2, *build)
+    assert load_circuit("out").pace.cycles_per_update == 1
+    assert result["failure"] is None
+    assert min(talk.removed_db(error, part) for part in (DOUBLE_TALK, AFTER)) > 40
+
+
 def test_a_near_end_that_talks_only_in_the_far_ends_pause_gets_two_paths_too():
     result, error = cancelled(talk := conversation(in_turn=True))
     assert result["parameters"]["paths"] == 2
@@ -109,8 +117,6 @@ def test_the_report_shows_the_echo_removed_the_double_talk_and_the_path(tmp_path
     [
         ("--samples 2000", "give a longer recording"),
         ("--freeze 100", "raise --freeze"),
-        ("--lanes 16", "lower --lanes"),
-        ("--delay 2", "always folded"),
         ("--predict 1", "a predictor lacks"),
     ],
 )

@@ -7,12 +7,15 @@ from adaline_sim import Access, Pattern, Traffic, open_bench
 from adaline_sim.circuits.combiner import CombinerCircuit
 from tests.model.combiner.cancellers import conversation, random_canceller
 
+QUICK = [*((seed, None) for seed in range(5)), (0, 0), (1, 1), (3, 9), (6, 17)]
+LONG = [*((seed, None) for seed in range(5, 24)), *((138 + delay, delay) for delay in range(20))]
+
 
 @pytest.mark.parametrize(
-    "seed", [*range(5), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(5, 24))]
+    ("seed", "delay"), [*QUICK, *(pytest.param(*case, marks=pytest.mark.long) for case in LONG)]
 )
-def test_two_paths_follow_their_model_under_stalls_and_reset(seed):
-    combiner, rng = random_canceller(seed), np.random.default_rng(seed)
+def test_two_paths_follow_their_model_under_stalls_and_reset(seed, delay):
+    combiner, rng = random_canceller(seed, delay), np.random.default_rng(seed)
     x, labels = conversation(combiner, rng, 160)
     patterns = [
         Pattern(row, int(label) or None) for row, label in zip(x.tolist(), labels, strict=True)

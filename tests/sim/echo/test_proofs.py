@@ -13,8 +13,8 @@ from tests.sim.families.two_paths import moved_by
 from tests.sim.test_proofs import assert_holds, assert_refuted
 
 
-def tiny_paths(rule="lms", probation=3, **settings):
-    one = tiny(rule, lanes=1)
+def tiny_paths(rule="lms", probation=3, lanes=1, **settings):
+    one = tiny(rule, lanes=lanes)
     geometry = replace(one.geometry, paths=2, weight_bits=3, coefficient_bits=2, point=1)
     settings = replace(one.settings, probation=probation, **settings)
     return replace(one, geometry=geometry, settings=settings, weights=(3, -4))
@@ -23,8 +23,8 @@ def tiny_paths(rule="lms", probation=3, **settings):
 @pytest.mark.long
 @pytest.mark.parametrize(
     "configuration",
-    [dict(clearance=1, leak=2), dict(rule="nlms", follows=True)],
-    ids=["clear", "following"],
+    [dict(clearance=1, leak=2), dict(rule="nlms", follows=True), dict(lanes=2, clearance=1)],
+    ids=["clear", "following", "parallel"],
 )
 def test_two_paths_follow_their_rule_for_all_time(configuration):
     proof = prove_filter(tiny_paths(**configuration))

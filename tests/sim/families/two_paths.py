@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from adaline_hdl.blocks import referee
-from adaline_hdl.schedules import two_paths
+from adaline_hdl.schedules import folded_two_paths
 from adaline_model.choices import Choices
 from adaline_model.combiner.parameters import CombinerSettings
 from adaline_model.sizing.filters.untrained import untrained_filter
@@ -26,7 +26,11 @@ def stereo():
     return small(follows=True, leak=0, shift=4, inputs=2, references=2, lanes=1, input_delay=2)
 
 
-KINDS = {"two_paths": small, "stereo_two_paths": stereo}
+KINDS = {
+    "two_paths": small,
+    "stereo_two_paths": stereo,
+    "delayed_two_paths": lambda: small(lanes=3, delay=2),
+}
 
 
 def moved_by(by):
@@ -47,9 +51,9 @@ MISTAKES = [
     *planted.WEIGHT_CLAMPS,
     *planted.SAMPLE_CLAMPS,
     *planted.ROUNDINGS,
-    (two_paths, "saturated", planted.wraps_upwards),
-    (two_paths, "saturated", planted.wraps_downwards),
-    (two_paths, "rounded", planted.rounds_a_half_down),
+    (folded_two_paths, "saturated", planted.wraps_upwards),
+    (folded_two_paths, "saturated", planted.wraps_downwards),
+    (folded_two_paths, "rounded", planted.rounds_a_half_down),
     *((referee, "exceeds", moved_by(by)) for by in (-1, 1)),
     (referee, "leaked", leaks_half_as_fast),
 ]
@@ -62,13 +66,17 @@ def untrained(references=1, follows=False, **choices):
     return CombinerCircuit(replace(made, settings=replace(made.settings, follows=follows)))
 
 
-SIZES = {"two paths": lambda: untrained(taps=16)}
+SIZES = {
+    "two paths": lambda: untrained(taps=16),
+    "parallel two paths": lambda: untrained(taps=4, lanes=4),
+}
 LARGE = {
+    "two pipelined paths": lambda: untrained(taps=16, delay=17),
     "two long paths": lambda: untrained(taps=1024, input_delay=500),
     "two paths in stereo": lambda: untrained(2, follows=True, taps=32),
     "two paths with ports": lambda: untrained(taps=5, rule="lms").variants.with_setting_ports(),
 }
-ON_A_BUS = {"two paths": small}
+ON_A_BUS = {"two paths": small, "two delayed paths": KINDS["delayed_two_paths"]}
 
 
 def _write_far_end(name):

@@ -6,8 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from adaline_model.combiner.parameters import CombinerSettings
-from adaline_model.combiner.two_paths import BETTER, WORSE, is_ahead
-from adaline_model.patterns import Floats
+from adaline_model.combiner.two_paths import (
+    BETTER,
+    FALL_BACK,
+    NO_COPY,
+    NOMINATE,
+    PROMOTE,
+    WORSE,
+    is_ahead,
+)
+from adaline_model.patterns import Floats, Integers
 from adaline_model.rules import Rule
 from adaline_model.sizing.floating import Descent, Outputs
 from adaline_model.support.hot_loops import HotLoop
@@ -27,8 +35,11 @@ class _Levels(NamedTuple):
 class TwoPathDescent(Descent):
     """The `held` outputs are the candidate's, and `largest` is of the weights that give outputs."""
 
-    def __init__(self, settings: CombinerSettings, start: Floats, dead_zone: float) -> None:
-        super().__init__(settings.rule, start, leak=settings.leak, dead_zone=dead_zone)
+    def __init__(
+        self, settings: CombinerSettings, start: Floats, delay: int, dead_zone: float
+    ) -> None:
+        super().__init__(settings.rule, start, delay=delay, leak=settings.leak, dead_zone=dead_zone)
+        self._waiting_copies = np.zeros(delay, np.int64)
         self._paths, self._counts = np.tile(self.weights, (3, 1)), np.zeros(5)
         remembered = 1 - 2.0**-settings.smoothing
         self._given = _Levels(
@@ -54,6 +65,8 @@ class TwoPathDescent(Descent):
         outputs = Outputs(*np.empty((2, len(desired))))
         directions = np.asarray(self._rule.direction.of(values), np.float64)
         descend = _descent_loop(self._rule).for_turns(2 * len(desired) * len(self.weights))
+        steps = np.append(self._waiting, np.zeros(len(desired)))
+        copies = np.append(self._waiting_copies, np.zeros(len(desired), np.int64))
         largest = descend(
             self._paths,
             self._counts,
@@ -62,9 +75,12 @@ class TwoPathDescent(Descent):
             stride,
             desired,
             rates,
+            steps,
+            copies,
             self._given,
             outputs,
         )
+        self._waiting, self._waiting_copies = steps[len(desired) :], copies[len(desired) :]
         self.weights, self.largest = self._paths[1], max(self.largest, largest)
         return outputs
 
@@ -81,15 +97,17 @@ def _descent_loop(rule: Rule) -> HotLoop[..., float]:
         stride: int,
         desired: Floats,
         rates: Floats,
+        steps: Floats,
+        copies: Integers,
         given: _Levels,
         outputs: Outputs,
     ) -> float:
+        """The `steps` and `copies` begin with those that a delay holds back."""
         background, foreground, candidate = paths[0], paths[1], paths[2]
         levels, score, age, largest = counts[:3], counts[3], counts[4], 0.0
+        delay = len(steps) - len(desired)
         for row in range(len(desired)):
-            if not age:
-                _copy(background, candidate)
-            terms, direction = values[row * stride :], directions[row * stride :]
+            terms, direction = values[(row + delay) * stride :], directions[row * stride :]
             own = held = tried = 0.0
             for at in range(len(background)):
                 own += background[at] * terms[at]
@@ -97,26 +115,32 @@ def _descent_loop(rule: Rule) -> HotLoop[..., float]:
                 tried += candidate[at] * terms[at]
             output = own if is_ahead(levels, given.clearance, given.follows) else held
             outputs.adapting[row], outputs.held[row] = output, tried
-            if not rates[row]:
-                continue
-            if not levels[0] <= WORSE * levels[1]:
-                _copy(foreground, background)
-                levels[0] = levels[1] = levels[2] = score = age = 0.0
-                continue
 
-            error = desired[row] - own
-            if abs(error) > given.dead_zone:
-                step = error_of(error) * rates[row]
+            if rates[row] and not levels[0] <= WORSE * levels[1]:
+                copies[row + delay] = FALL_BACK
+                levels[0] = levels[1] = levels[2] = score = age = 0.0
+            elif rates[row]:
+                error = desired[row] - own
+                if abs(error) > given.dead_zone:
+                    steps[row + delay] = error_of(error) * rates[row]
+                for at, left in enumerate((error, desired[row] - held, desired[row])):
+                    levels[at] = given.remembered * levels[at] + abs(left)
+                score += abs(desired[row] - held) - BETTER * abs(desired[row] - tried)
+                age += 1
+                if age == given.probation:
+                    copies[row + delay] = PROMOTE if score > 0 else NOMINATE
+                    score = age = 0.0
+
+            step = steps[row]
+            if step:
                 for at in range(len(background)):
                     background[at] = given.kept * background[at] + step * direction[at]
-            for at, left in enumerate((error, desired[row] - held, desired[row])):
-                levels[at] = given.remembered * levels[at] + abs(left)
-            score += abs(desired[row] - held) - BETTER * abs(desired[row] - tried)
-            age += 1
-            if age == given.probation:
-                if score > 0:
-                    largest = max(largest, _copy(candidate, foreground))
-                score = age = 0.0
+            if copies[row] == PROMOTE:
+                largest = max(largest, _copy(candidate, foreground))
+            if copies[row] == FALL_BACK:
+                _copy(foreground, background)
+            if copies[row] != NO_COPY:
+                _copy(background, candidate)
         counts[3], counts[4] = score, age
         return largest
 

@@ -132,7 +132,7 @@ def _may_have_two(trial: Trial, probation: int, settings: CombinerSettings) -> b
 
 
 def _options_for_one_path(choices: Choices, terms: int) -> str | None:
-    """A step that the user fixed describes a textbook filter. The others leave no second pass."""
+    """A step that the user fixed describes a textbook filter. The others would cost multipliers."""
     in_force = {
         "--learning-rate": choices.learning_rate is not None,
         "--shift": choices.shift is not None,

@@ -17,6 +17,8 @@ def probation_for(rate: int | None) -> int:
 
 
 def in_two_paths(geometry: CombinerGeometry, choices: Choices) -> CombinerGeometry:
-    """They are always folded, so a short filter gets fewer lanes unless the user chose them."""
-    lanes = choices.lanes or min(geometry.lanes, -(-geometry.terms // 2))
+    """A lane for each tap takes twice the multipliers of one path, so a user must ask for that."""
+    lanes = geometry.lanes
+    if not (choices.lanes or choices.delay):
+        lanes = min(lanes, -(-geometry.terms // 2))
     return replace(geometry, lanes=lanes, paths=2)

@@ -150,7 +150,7 @@ class Trial:
             settings.rule, start, delay=self._delay, leak=settings.leak, dead_zone=dead_zone
         )
         if settings.probation:
-            descent = TwoPathDescent(settings, start, dead_zone)
+            descent = TwoPathDescent(settings, start, self._delay, dead_zone)
         return Outcome(descent, np.zeros(self.segments.count), np.zeros(self.segments.count))
 
     def _blocks(self) -> Iterable[_Block]:

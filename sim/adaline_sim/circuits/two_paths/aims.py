@@ -66,7 +66,13 @@ class TwoPathAims:
     def restart(self, index: int = 0) -> Operations:
         """A write that leaves the background as it is."""
         if self._writes:
+            yield from self._settled()
             yield self.taken(Access(index, self.model.background[index]))
+
+    def _settled(self) -> Operations:
+        """A read makes the updates and the copies that a delay holds back."""
+        if self.model.geometry.delay:
+            yield self.taken(Access(0))
 
     def joined(self, pattern: Pattern) -> Operations:
         """Writes after which the foreground gives this `pattern` the background's sum."""
@@ -78,6 +84,7 @@ class TwoPathAims:
     def _cleared(self) -> Operations:
         """Whatever the line holds, the outputs are then 0."""
         model = self.model
+        yield from self._settled()
         for index in np.flatnonzero(model.foreground | model.background) if self._writes else ():
             yield self.taken(Access(int(index), 0))
 
@@ -200,7 +207,7 @@ class TwoPathAims:
 
     def _shown(self) -> Operations:
         """The foreground shows in outputs and in reads, and the background in the steps."""
-        for _ in range(2):
+        for _ in range(2 + self.model.geometry.delay):
             rows = [self._row() for _ in range(_ROWS)]
             row = max(rows, key=lambda row: len(set(self._outputs_of(row))))
             yield self._pattern(row, self._outputs.nearest(self._outputs_of(row).foreground + 1))

@@ -26,6 +26,7 @@ def sections(combiner: Combiner) -> dict[str, str]:
     }
     if conditions := [condition for condition, is_on in ahead.items() if is_on]:
         shown += f", but the background's while {', or '.join(conditions)}"
+    late = " Each copy is made with its sample's late update." if combiner.geometry.delay else ""
     return {
         "Two paths": 'The filter under "Operation" is the *background*, and `delta` is its step. '
         "The *foreground* and a *candidate* are copies of its coefficients wᵢ >> (W − C), which "
@@ -42,5 +43,5 @@ def sections(combiner: Combiner) -> dict[str, str]:
         "```\n\n"
         "A sample with `train` at 0 changes none of this. A read gives the foreground's "
         "coefficient, above the background's lower bits. A write or a reset reaches both paths, "
-        "makes every L 0, and begins a new probation."
+        "makes every L 0, and begins a new probation." + late
     }

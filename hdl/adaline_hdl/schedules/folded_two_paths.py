@@ -1,11 +1,10 @@
-"""An echo canceller that keeps its weights while the near end talks."""
+"""An echo canceller of two paths, with its weights in block RAM."""
 
 from amaranth.hdl import Module, Signal, Value, signed
 
 from adaline_hdl.blocks.arithmetic import rounded, saturated
-from adaline_hdl.blocks.limiter import Limiter
 from adaline_hdl.blocks.pipeline import delayed, named
-from adaline_hdl.blocks.referee import Referee
+from adaline_hdl.blocks.referee import SIZING, Referee, give_foreground
 from adaline_hdl.blocks.summing_node import add_up
 from adaline_hdl.schedules.folded_samples import FoldedSamples, Passes, lane_product
 from adaline_hdl.stores.two_path_memory import TwoPathMemory
@@ -15,7 +14,7 @@ from adaline_hdl.terms.signs import Term
 _OUTPUT = 2
 
 
-class TwoPaths(FoldedSamples):
+class FoldedTwoPaths(FoldedSamples):
     """The folded filter is the background. Each lane has a second multiplier, for weights that
     stand still:
 
@@ -29,7 +28,9 @@ class TwoPaths(FoldedSamples):
 
     def _alongside(self, m: Module, passes: Passes) -> None:
         memory, background = passes.memory, passes.result
-        m.submodules.referee = referee = Referee(self.geometry.output_bits, self.settings)
+        m.submodules.referee = referee = Referee(
+            self.geometry.output_bits, self.settings, SIZING, takes_turns=True
+        )
         output, is_complete = self._held_sum(m, passes)
         desired = background.output + background.error
         error = named(m, (desired - output)[: len(background.error)].as_signed(), "held_error")
@@ -41,7 +42,7 @@ class TwoPaths(FoldedSamples):
             m.d.sync += falling_back.eq(referee.behind)
             m.d.sync += following.eq(referee.ahead)
         with m.If(~following):
-            self._give(m, output, error)
+            give_foreground(m, self.result, output, error, self.settings.reject_band)
 
         trains = named(m, self.decided & passes.sample.train, "trains")
         judging = Signal()
@@ -87,14 +88,3 @@ class TwoPaths(FoldedSamples):
         output = delayed(m, saturated(unbounded, geometry.output_bits), 1, "held_output")
         has_ended = delayed(m, tested, 1, "was_tested", reset=True) & ~tested
         return output, delayed(m, has_ended, _OUTPUT - 1, "is_complete", reset=True)
-
-    def _give(self, m: Module, output: Value, error: Value) -> None:
-        """In the place of the background's."""
-        limiter = Limiter(self.geometry.output_bits, self.settings.reject_band)
-        m.submodules.held_limiter = limiter
-        m.d.comb += [
-            limiter.total.eq(output),
-            self.result.output.eq(output),
-            self.result.error.eq(error),
-            self.result.verdict.eq(limiter.verdict),
-        ]
