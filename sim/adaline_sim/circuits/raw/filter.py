@@ -123,8 +123,8 @@ class ConvertedSheet(RawSheet):
         own = self.circuit.signals.combiner
         factor, centre = own.output_scale.factor, own.output_scale.centre
         on_q = f", and on Q + {own.q_centre:.15g}" if own.geometry.complex_samples else ""
-        error = " One of `error` stands for code / the same factor." if self.circuit.STEP else ""
+        error = f" One of `error` stands for code / {factor:.15g}." if self.circuit.STEP else ""
         return (
-            "Results are in the filter's own codes. One of `output` stands for code / "
+            "Results are in the filter's own codes. A code of `output` stands for code / "
             f"{factor:.15g} + {centre:.15g}{on_q}.{error}"
         )
