@@ -51,6 +51,8 @@ def scenarios(circuit: Circuit, lacks: frozenset[str] = frozenset()) -> dict[str
 
 
 async def in_order(name: str, session: Session) -> None:
+    if name in session.stimulus.with_gaps:
+        session.driver.pace("bursts", "bursts")
     await session.driver.send(session.stimulus.directed(session.patterns)[name]())
 
 

@@ -16,6 +16,8 @@ class Sequences(ABC):
     """Operations that start from a reset. A directed test may leave a `remark` for the report."""
 
     remark = ""
+    # The directed tests whose state must also hold through gaps of any length.
+    with_gaps: tuple[str, ...] = ()
 
     def __init__(self, rng: Random) -> None:
         self.rng = rng

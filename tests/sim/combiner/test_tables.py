@@ -144,5 +144,6 @@ def test_the_regressor_answers_from_the_rtl():
 
 @pytest.mark.long
 @parametrize_with_checks([AdalineRegressor(engine="model", epochs=20)])
-def test_the_regressor_keeps_scikit_learns_rules(estimator, check):
+def test_the_regressor_keeps_scikit_learns_rules(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")
     check(estimator)

@@ -128,7 +128,7 @@ class RawStimulus(Sequences):
     ) -> None:
         super().__init__(inner.rng)
         self._inner, self._rows, self._held_back = inner, rows, held_back
-        self._recognised, self._training = recognised, training
+        self._recognised, self._training, self.with_gaps = recognised, training, inner.with_gaps
 
     def directed(self, length: int = RANDOM_LENGTH) -> Directed:
         inner = self._inner.directed(length)

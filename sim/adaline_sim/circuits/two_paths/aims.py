@@ -5,7 +5,7 @@ response d. It is greatest where d is the second output, and falls in even steps
 """
 
 import copy
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import product
 from operator import add
 from random import Random
@@ -22,6 +22,10 @@ from adaline_sim.traffic import Access, Operation, Pattern
 
 # Rows tried for one sample, and samples for one aim.
 _ROWS, _TRIES = 32, 8
+# The loud edges take so many turns, and so many samples for the probations among them.
+_LOUD_TURNS, _LOUD_SAMPLES = 16, 256
+# Updates that take the background far from the foreground.
+_PUSHES = 12
 
 
 class _Comparison(NamedTuple):
@@ -106,6 +110,24 @@ class TwoPathAims:
 
     def falling_back(self) -> Operations:
         return self._edges(self._behind)
+
+    def loud_edges(self) -> Operations:
+        """Edges again, with the paths far apart, so that every bit of the counts has a say."""
+        length, rng = self._settings.probation, self._rng
+        for turn in range(_LOUD_TURNS):
+            yield from self._far_apart(rng.choice([-1, 1]))
+            comparison = self._ahead if self._settings.follows and turn % 3 else self._behind
+            yield from (self._worst() for _ in range(2 * (turn % 3)))
+            for target in [rng.choice([-1, 1]), -1, rng.randint(0, 1), -1]:
+                yield self._pattern(*self._nearest(comparison, target, loudest=True))
+            yield from self._shown()
+            if turn * length >= _LOUD_SAMPLES:
+                continue
+            yield from self._far_apart(rng.choice([-1, 1]))
+            for age in range(length):
+                target = rng.randint(*self._outputs) if age < length // 2 else turn % 2
+                yield self._pattern(*self._nearest(self._score, target, loudest=True))
+            yield from self._shown()
 
     def following(self) -> Operations:
         return self._edges(self._ahead)
@@ -205,6 +227,28 @@ class TwoPathAims:
             yield self._pattern(row, side * self._rng.randint(1, self._outputs.most))
         yield from self.restart(self.model.geometry.terms - 1)
 
+    def _far_apart(self, side: int) -> Operations:
+        """A strong first weight, which only the background is then pushed to turn round."""
+        geometry = self.model.geometry
+        if self._writes:
+            strong = min(2 << max(geometry.point, 0), weight_range(geometry.weight_bits)[1])
+            yield self.taken(Access(0, side * strong))
+        for _ in range(_PUSHES):
+            sample = self._rng.choice(weight_range(geometry.input_bits))
+            desired = self._outputs.least if side * sample > 0 else self._outputs.most
+            yield self._pattern([sample] * geometry.beat_inputs, desired)
+            yield from self.restart(geometry.terms - 1)
+
+    def _worst(self) -> Operation:
+        """A sample on which the background errs as much as it can without falling behind."""
+        found = []
+        for _ in range(_ROWS):
+            outputs = self._outputs_of(row := self._row(self.model.geometry.input_bits))
+            for desired in self._outputs:
+                stays = self._behind(outputs).at(desired) <= 0
+                found.append((stays, abs(desired - outputs.background), row, desired))
+        return self._pattern(*max(found)[2:])
+
     def _shown(self) -> Operations:
         """The foreground shows in outputs and in reads, and the background in the steps."""
         for _ in range(2 + self.model.geometry.delay):
@@ -239,12 +283,19 @@ class TwoPathAims:
         return self._pattern(*self._nearest(comparison, target))
 
     def _nearest(
-        self, comparison: Callable[[Outputs], _Comparison], target: int
+        self, comparison: Callable[[Outputs], _Comparison], target: int, *, loudest: bool = False
     ) -> tuple[list[int], int]:
-        """A row and a desired response that take the comparison to the `target`, or near it."""
+        """A row and a desired response that take the comparison to the `target`, or near it.
+
+        For the `loudest`, it first tries the rows on which the two paths differ most.
+        """
+        rows = (self._row(self.model.geometry.input_bits * loudest) for _ in range(_ROWS))
+        tried: Iterable[tuple[list[int], _Comparison]]
+        tried = ((row, comparison(self._outputs_of(row))) for row in rows)
+        if loudest:
+            tried = sorted(tried, key=lambda each: -abs(each[1].gaining - each[1].losing))
         found = []
-        for _ in range(_ROWS):
-            own = comparison(self._outputs_of(row := self._row()))
+        for row, own in tried:
             for desired in map(self._outputs.nearest, own.near(target)):
                 if own.at(desired) == target:
                     return row, desired

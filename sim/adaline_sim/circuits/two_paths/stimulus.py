@@ -20,6 +20,8 @@ class TwoPathStimulus(CombinerStimulus):
     """The tests of one path steer the background. Writes between their samples keep it from
     falling back, and bring the foreground along to each corner of the output."""
 
+    with_gaps = ("loud_edges",)
+
     def __init__(
         self,
         combiner: Combiner,
@@ -38,9 +40,8 @@ class TwoPathStimulus(CombinerStimulus):
         tests = super().directed(length)
         if "vectors" in tests:
             return tests
-        return tests | {
-            name: partial(self._sent_early, test) for name, test in self._comparisons().items()
-        }
+        comparisons = self._comparisons() | {"loud_edges": self._paths.loud_edges}
+        return tests | {name: partial(self._sent_early, test) for name, test in comparisons.items()}
 
     def _comparisons(self) -> dict[str, Callable[[], Operations]]:
         paths = self._paths
