@@ -23,7 +23,7 @@ from adaline_sim.traffic import Access, Operation, Pattern
 # Rows tried for one sample, and samples for one aim.
 _ROWS, _TRIES = 32, 8
 # The loud edges take so many turns, and so many samples for the probations among them.
-_LOUD_TURNS, _LOUD_SAMPLES = 16, 256
+_LOUD_TURNS, _LOUD_SAMPLES = 32, 256
 # Updates that take the background far from the foreground.
 _PUSHES = 12
 
@@ -115,6 +115,7 @@ class TwoPathAims:
         """Edges again, with the paths far apart, so that every bit of the counts has a say."""
         length, rng = self._settings.probation, self._rng
         for turn in range(_LOUD_TURNS):
+            yield from self._steady()
             yield from self._far_apart(rng.choice([-1, 1]))
             comparison = self._ahead if self._settings.follows and turn % 3 else self._behind
             yield from (self._worst() for _ in range(2 * (turn % 3)))
@@ -228,16 +229,30 @@ class TwoPathAims:
         yield from self.restart(self.model.geometry.terms - 1)
 
     def _far_apart(self, side: int) -> Operations:
-        """A strong first weight, which only the background is then pushed to turn round."""
+        """A strong first weight, which only the background is then pushed to turn round.
+
+        The last is drawn anew, so that outputs reach their clamps too.
+        """
         geometry = self.model.geometry
         if self._writes:
             strong = min(2 << max(geometry.point, 0), weight_range(geometry.weight_bits)[1])
             yield self.taken(Access(0, side * strong))
+            yield self.taken(Access(geometry.terms - 1, self._rng.randint(-strong, strong)))
         for _ in range(_PUSHES):
             sample = self._rng.choice(weight_range(geometry.input_bits))
             desired = self._outputs.least if side * sample > 0 else self._outputs.most
             yield self._pattern([sample] * geometry.beat_inputs, desired)
             yield from self.restart(geometry.terms - 1)
+
+    def _steady(self) -> Operations:
+        """A desired signal that stays at full scale fills its running level."""
+        geometry = self.model.geometry
+        if self._writes:
+            yield self.taken(Access(0, self._rng.randint(*weight_range(geometry.weight_bits))))
+        row = self._row(geometry.input_bits)
+        for _ in range(_PUSHES):
+            is_low = self._outputs_of(row).foreground < 0
+            yield self._pattern(row, self._outputs.least if is_low else self._outputs.most)
 
     def _worst(self) -> Operation:
         """A sample on which the background errs as much as it can without falling behind."""
