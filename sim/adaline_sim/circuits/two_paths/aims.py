@@ -22,8 +22,8 @@ from adaline_sim.traffic import Access, Operation, Pattern
 
 # Rows tried for one sample, and samples for one aim.
 _ROWS, _TRIES = 32, 8
-# The loud edges take so many turns, and so many samples for the probations among them.
-_LOUD_TURNS, _LOUD_SAMPLES = 32, 256
+# The loud edges take a turn for each probation in so many samples, but at least a few.
+_LOUD_SAMPLES, _FEWEST_TURNS = 160, 4
 # Updates that take the background far from the foreground.
 _PUSHES = 12
 
@@ -114,7 +114,7 @@ class TwoPathAims:
     def loud_edges(self) -> Operations:
         """Edges again, with the paths far apart, so that every bit of the counts has a say."""
         length, rng = self._settings.probation, self._rng
-        for turn in range(_LOUD_TURNS):
+        for turn in range(max(_LOUD_SAMPLES // length, _FEWEST_TURNS)):
             yield from self._steady()
             yield from self._far_apart(rng.choice([-1, 1]))
             comparison = self._ahead if self._settings.follows and turn % 3 else self._behind
@@ -124,6 +124,8 @@ class TwoPathAims:
             yield from self._shown()
             if turn * length >= _LOUD_SAMPLES:
                 continue
+            if turn % 4 == 0:
+                yield from self._relearning()
             yield from self._far_apart(rng.choice([-1, 1]))
             for age in range(length):
                 target = rng.randint(*self._outputs) if age < length // 2 else turn % 2
@@ -253,6 +255,21 @@ class TwoPathAims:
         for _ in range(_PUSHES):
             is_low = self._outputs_of(row).foreground < 0
             yield self._pattern(row, self._outputs.least if is_low else self._outputs.most)
+
+    def _relearning(self) -> Operations:
+        """A fall back, and then no write until the next copy, whose time shows where the
+        probation began."""
+        model = self.model
+        yield from self._far_apart(1)
+        yield from (self._pattern(*self._nearest(self._behind, 1, loudest=True)) for _ in range(2))
+        row = [weight_range(model.geometry.input_bits)[0]] * model.geometry.beat_inputs
+        is_low = self._outputs_of(row).foreground < 0
+        before = model.foreground.copy()
+        for _ in range(_TRIES * self._settings.probation):
+            has_copied = (model.foreground != before).any()
+            yield self._pattern(row, (self._outputs.most if is_low else self._outputs.least) // 2)
+            if has_copied:
+                return
 
     def _worst(self) -> Operation:
         """A sample on which the background errs as much as it can without falling behind."""
