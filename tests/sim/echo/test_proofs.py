@@ -32,9 +32,12 @@ def test_two_paths_follow_their_rule_for_all_time(configuration):
 
 
 @pytest.mark.long
-def test_two_paths_that_act_on_a_draw_are_refuted(monkeypatch):
+@pytest.mark.parametrize("lanes", [1, 2], ids=["folded", "parallel"])
+def test_two_paths_that_act_on_a_draw_are_refuted(monkeypatch, lanes):
     monkeypatch.setattr(referee, "exceeds", moved_by(1))
-    assert_refuted(prove_filter(tiny_paths()), "errors_are_counted", "weights_follow_the_rule")
+    assert_refuted(
+        prove_filter(tiny_paths(lanes=lanes)), "errors_are_counted", "weights_follow_the_rule"
+    )
 
 
 def test_a_probation_that_the_monitor_cannot_follow_is_refused():
