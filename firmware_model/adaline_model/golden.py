@@ -137,6 +137,12 @@ class GoldenModel:
         self._settle()
         return before
 
+    def pass_over(self, patterns: int) -> None:
+        """So many go by that make no update. Under a delay, each lets an earlier one be seen."""
+        lag = min(self.geometry.delay, patterns)
+        self._before = np.vstack([self._before[lag:], np.tile(self._weights, (lag, 1))])
+        self._quiet += patterns
+
     def step(self, pattern: ArrayLike, label: int | None = None) -> Step:
         """Train on one pattern, or with no label only recognise it."""
         terms = self.terms(as_signs(pattern, "the pattern", 1)[None])
@@ -174,9 +180,9 @@ class GoldenModel:
             sums = np.einsum("rn,n->r", terms, self._weights)
             lag = min(self.geometry.delay, len(terms))
             sums[:lag] = np.einsum("rn,rn->r", terms[:lag], self._before[:lag])
-            self._before = np.vstack([self._before[lag:], np.tile(self._weights, (lag, 1))])
+            self.pass_over(len(terms))
             verdicts = limiter(sums, 0 if self.geometry.answers_by_sign else dead_zone)
-            return Steps(sums, verdicts, self._counted(np.zeros_like(sums)))
+            return Steps(sums, verdicts, np.zeros_like(sums))
         z = terms * labels[:, None].astype(np.int8)
         self._terms_followed += z.size
         if deltas is None or self.geometry.delay or self._terms_followed > _WORTH_COMPILING:

@@ -96,6 +96,8 @@ class Presented(NamedTuple):
     train: bool
     # How many elements it adapts.
     updates: int
+    # It never reaches the datapath, and is answered in the next clock.
+    is_turned_away: bool = False
 
 
 @dataclass
@@ -245,6 +247,9 @@ class TimingModel:
     def _finish(self, now: int, pattern: Presented) -> int:
         """Take a pattern's last beat, and return the cycle from which its result is there."""
         pace = self.pace
+        if pattern.is_turned_away:
+            self._ready_from = self._empty_from = now + 2
+            return now + 1
         result = now + pace.latency + len(self._turns) * pace.update_penalty
         if not pace.replays:
             period = pace.cycles_per_training if pattern.train else pace.cycles_per_recognition

@@ -77,10 +77,7 @@ class Bench(ModelBench):
         def present(index: int) -> Presented:
             pattern = patterns[index]
             wanted["o"].append(result := circuit.respond(self.model, pattern))
-            updates = circuit.adapted_by(result)
-            return Presented(
-                pattern.beats or circuit.pace.beats, pattern.label is not None, updates
-            )
+            return circuit.presented(pattern, result)
 
         def on_access(index: int) -> None:
             wanted["reply"].append(circuit.respond(self.model, traffic.accesses[index]))

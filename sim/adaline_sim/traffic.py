@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from adaline_model.errors import InputError
+from adaline_model.parameters import ceil_log2
 from adaline_model.patterns import Flags, Integers
 
 # Transfers on a stream: each field by name, with a row for each transfer. A matrix of truth values
@@ -35,11 +37,15 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Access:
-    """A read of weight `index`, or a write of `value`. `element` picks one of several."""
+    """A read of weight `index`, or a write of `value`. `element` picks one of several.
+
+    Where entries take turns on a circuit, `entry` picks one of those.
+    """
 
     index: int
     value: int | None = None
     element: int = 0
+    entry: int = 0
 
 
 Operation = Pattern | Access
@@ -86,7 +92,16 @@ def requests(accesses: Sequence[Access]) -> Columns:
         "write": np.array([access.value is not None for access in accesses], np.int64),
         "value": np.array([access.value or 0 for access in accesses], np.int64),
         "element": np.array([access.element for access in accesses], np.int64),
+        "entry": np.array([access.entry for access in accesses], np.int64),
     }
+
+
+def addressed(beats: Columns, pattern: Pattern, entries: int) -> Columns:
+    """The `beats` of `pattern`, with its entry and its tag."""
+    if not 0 <= pattern.entry < 1 << ceil_log2(entries):
+        raise InputError(f"the port of this table cannot name entry {pattern.entry}")
+    own = {"entry": pattern.entry, "tag": pattern.tag}
+    return beats | {name: np.full(len(beats["x"]), value) for name, value in own.items()}
 
 
 def members(columns: Columns) -> Columns:

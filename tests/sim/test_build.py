@@ -31,6 +31,6 @@ def test_what_only_learning_needs_means_nothing_for_fixed_weights(build):
 
 
 def test_what_would_make_sense_is_refused_as_not_built():
-    with pytest.raises(NotBuilt, match="is not built for this combiner: each entry") as refusal:
-        Build(choices=Choices(taps=2), entries=4).circuit()
+    with pytest.raises(NotBuilt, match="is not built with a delay: they take turns") as refusal:
+        Build(choices=Choices(taps=2, delay=2), entries=4).circuit()
     assert not isinstance(refusal.value, NoMeaning)

@@ -70,7 +70,7 @@ def test_the_cocotb_benches_pass(tmp_path):
         ("run", "letters", "--trace"),
         ("run", "four-letters", "--multiclass"),
         ("run", "xor", "--hidden", 2),
-        ("export", "--inputs", 3, "--entries", 2),
+        ("export", "--taps", 3, "--entries", 2),
     ],
 )
 def test_what_cannot_keep_a_delay_is_refused(tmp_path, command):

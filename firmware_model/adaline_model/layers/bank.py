@@ -44,7 +44,7 @@ _CONTEST_OPTIONS = ("weight_bits", "target", "lanes", "stages", "input_bits", "h
 
 
 def check_contest_choices(choices: Choices) -> None:
-    refuse_delay(choices, "bank")
+    refuse_delay(choices.delay, "bank")
     if choices.rule is not None:
         raise NotBuilt.of("--rule", "bank", "on samples its classes learn by contest")
     if choices.quadratic:
@@ -75,6 +75,7 @@ class Bank(LikeElements):
         if self.contest:
             self._check_contest()
         else:
+            refuse_delay(self.geometry.delay, "bank")
             super().__post_init__()
         if self.encoding and len(self.encoding.class_names) != self.classes:
             raise InputError(

@@ -5,21 +5,24 @@ from typing import Self
 
 from adaline_model.choices import Choices
 from adaline_model.element import Element
-from adaline_model.errors import InputError, NoMeaning, NotBuilt
-from adaline_model.golden import GoldenModel
+from adaline_model.errors import InputError, NoMeaning
+from adaline_model.golden import GoldenModel, Steps
 from adaline_model.limits import (
     MAX_ENTRIES,
+    MAX_MEMORY_WORD_BITS,
     MAX_STAGES,
     MAX_TAG_BITS,
     check_weight_count,
     whole_number,
 )
 from adaline_model.parameters import Geometry, Settings, ceil_log2
+from adaline_model.patterns import Integers, Signs
 from adaline_model.storage.saved import TABLE, Saveable
 from adaline_model.tables.encoding import Encoding
-from adaline_model.timing import Pace
+from adaline_model.timing import Pace, Timing
 
 ACCESS_LATENCY = 6
+DEFAULT_TAG_BITS = 8
 
 _IN_TURN = (
     "a delay is for an update in every clock, and elements that take turns on one datapath need "
@@ -41,8 +44,14 @@ def is_fully_staged(geometry: Geometry) -> bool:
     return geometry.stages >= full_stages(geometry)
 
 
-def refuse_delay(choices: Choices, noun: str) -> None:
-    if choices.delay:
+def check_entries(entries: int, tag_bits: int, weights_of_one: int) -> None:
+    whole_number("--entries", entries, 2, MAX_ENTRIES)
+    whole_number("--tag-bits", tag_bits, 1, MAX_TAG_BITS)
+    check_weight_count(entries * weights_of_one, "--entries")
+
+
+def refuse_delay(delay: int | None, noun: str) -> None:
+    if delay:
         raise NoMeaning.of("--delay", noun, _IN_TURN)
 
 
@@ -88,8 +97,6 @@ class LikeElements(Saveable):
     encoding: Encoding | None = None
 
     def __post_init__(self) -> None:
-        if self.geometry.delay:
-            raise NoMeaning.of("--delay", "bank", _IN_TURN)
         elements = [self.element(place) for place in range(len(self.weights))]
         object.__setattr__(self, "geometry", elements[0].geometry)
         object.__setattr__(self, "weights", tuple(element.weights for element in elements))
@@ -117,24 +124,26 @@ class EntryTable(LikeElements):
 
     FORMAT = TABLE
 
-    tag_bits: int = 8
+    tag_bits: int = DEFAULT_TAG_BITS
 
     def __post_init__(self) -> None:
-        whole_number("--entries", self.entries, 2, MAX_ENTRIES)
-        whole_number("--tag-bits", self.tag_bits, 1, MAX_TAG_BITS)
-        if self.geometry.delay:
-            raise NotBuilt.of("--delay", "table", "the next pattern always waits for the update")
+        check_entries(self.entries, self.tag_bits, self.geometry.weight_count)
         super().__post_init__()
         if (geometry := self.geometry).beats != geometry.folds:
             raise InputError(
                 f"a table takes quadratic terms only all at once; give --lanes {geometry.terms}"
             )
+        lanes = geometry.weight_count if geometry.delay else geometry.lanes
+        if lanes * geometry.weight_bits > MAX_MEMORY_WORD_BITS:
+            raise InputError(
+                f"{lanes:,} weights of {geometry.weight_bits} bits are past the limit of "
+                f"{MAX_MEMORY_WORD_BITS:,} bits in a word of RAM; lower --lanes, with no --delay"
+            )
 
     @classmethod
     def of(cls, element: Element, entries: int, tag_bits: int) -> "EntryTable":
         """A table whose every entry starts as `element`."""
-        whole_number("--entries", entries, 2, MAX_ENTRIES)
-        check_weight_count(entries * len(element.weights), "--entries")
+        check_entries(entries, tag_bits, len(element.weights))
         return cls(
             geometry=element.geometry,
             settings=element.settings,
@@ -149,6 +158,9 @@ class EntryTable(LikeElements):
 
     @property
     def pace(self) -> Pace:
+        if self.geometry.delay:
+            of_one = Pace(**vars(Timing(self.geometry)))
+            return replace(of_one, access_latency=3, reset_cycles=self.entries + 3)
         folds, stages = self.geometry.folds, self.geometry.stages
         return Pace(
             latency=stages + 3,
@@ -166,7 +178,10 @@ class ElementModels:
     """A golden model for each of some elements."""
 
     def __init__(self, like: LikeElements) -> None:
-        self.elements = [GoldenModel(like.geometry, like.settings, row) for row in like.weights]
+        self.elements = [self._element(like, row) for row in like.weights]
+
+    def _element(self, like: LikeElements, weights: tuple[int, ...]) -> GoldenModel:
+        return GoldenModel(like.geometry, like.settings, weights)
 
     @property
     def settings(self) -> Settings:
@@ -185,3 +200,52 @@ class ElementModels:
     def access(self, index: int, value: int | None = None, element: int = 0) -> int:
         """As `GoldenModel.access`. Past the last element lies 0."""
         return self.elements[element].access(index, value) if element < len(self.elements) else 0
+
+
+class TableModel(ElementModels):
+    """A delay counts the patterns of every entry, and an access to any entry ends it for all."""
+
+    def __init__(self, table: EntryTable) -> None:
+        self._delay = table.geometry.delay
+        # The entries that may have an update which is not yet seen.
+        self._owed: set[GoldenModel] = set()
+        super().__init__(table)
+
+    def _element(self, like: LikeElements, weights: tuple[int, ...]) -> GoldenModel:
+        return _Entry(self, like.geometry, like.settings, weights)
+
+    def __getitem__(self, entry: int) -> GoldenModel:
+        return self.elements[entry]
+
+    def pass_over(self, patterns: int, *, taken_by: GoldenModel | None = None) -> None:
+        """So many go by for every entry but the one that they are `taken_by`."""
+        for element in self._owed - {taken_by}:
+            element.pass_over(patterns)
+        self._owed = {element for element in self._owed if element.at_rest < 0}
+        if taken_by and self._delay:
+            self._owed.add(taken_by)
+
+    def settle(self) -> None:
+        self.pass_over(self._delay)
+
+    def access(self, index: int, value: int | None = None, element: int = 0) -> int:
+        self.settle()
+        return super().access(index, value, element)
+
+
+class _Entry(GoldenModel):
+    """It tells its `table` of all that it takes."""
+
+    def __init__(
+        self, table: TableModel, geometry: Geometry, settings: Settings, weights: tuple[int, ...]
+    ) -> None:
+        super().__init__(geometry, settings, weights)
+        self._table = table
+
+    def follow(self, terms: Signs, labels: Signs | None, deltas: Integers | None = None) -> Steps:
+        self._table.pass_over(len(terms), taken_by=self)
+        return super().follow(terms, labels, deltas)
+
+    def access(self, index: int, value: int | None = None) -> int:
+        self._table.settle()
+        return super().access(index, value)

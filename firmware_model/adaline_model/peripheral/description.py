@@ -13,7 +13,7 @@ from adaline_model.peripheral.registers import WORD_BITS, Action, Feature, Regis
 from adaline_model.rules import sign_rules
 
 _OF_A_GEOMETRY = (*reg.SIZES.fields, *reg.WIDTHS.fields)
-_COUNTS = (reg.WEIGHT_COUNT, reg.CAPACITY, reg.ELEMENTS, reg.HIDDEN, reg.REGIONS)
+_COUNTS = (reg.WEIGHT_COUNT, reg.CAPACITY, reg.ELEMENTS, reg.HIDDEN, reg.REGIONS, reg.ENTRIES)
 # No core takes more clocks than this for each word of its weights, and for all its pipelines.
 _MOST_CLOCKS_A_WORD = 8
 _MOST_PIPELINE_CLOCKS = 4 * limits.MAX_STAGES + limits.MAX_DELAY + 64
@@ -42,6 +42,7 @@ class Description:
     elements: int = 1
     hidden: int = 0
     regions: int = 1
+    entries: int = 1
     input_bits: int = 0
     output_bits: int = 0
     design: int | None = None
@@ -185,6 +186,7 @@ class Description:
             reg.INTERRUPT_ENABLE: 1,
             reg.INTERRUPT_PENDING: 1,
             reg.ELEMENT: self.elements - 1,
+            reg.ENTRY: self.entries - 1,
             reg.LABEL: self.classes - 1,
             reg.FLOW: reg.FLOW.pack(hold=1, freeze=1),
         }
@@ -223,7 +225,7 @@ class Description:
         if self.has(Feature.KERNELS):
             # No register counts the patches, but each ends at an input of its own.
             words += self.inputs * (self.hidden * folds + self.stages)
-        return _MOST_CLOCKS_A_WORD * words + _MOST_PIPELINE_CLOCKS
+        return self.entries * (_MOST_CLOCKS_A_WORD * words + _MOST_PIPELINE_CLOCKS)
 
 
 def setting_words(

@@ -99,6 +99,7 @@ class Driver:
         self.description = Description.read(self._word_at)
         self.capacity = self.description.capacity
         self.elements = self.description.elements
+        self.entries = self.description.entries
         self.hidden = self.description.hidden
 
     @property
@@ -208,9 +209,15 @@ class Driver:
         return Results(*(np.array(self._read(*registers)) for registers in shown))
 
     def select(self, element: int) -> None:
-        self._needs(reg.ELEMENT, "select is for a bank or a table, and this is one element")
+        self._needs(reg.ELEMENT, "select is for a bank, and this is one element")
         chosen = whole_number("the element", element, 0, self.elements - 1)
         self.bus.transact(self._writing(reg.ELEMENT, chosen))
+
+    def select_entry(self, entry: int) -> None:
+        """Patterns and weight accesses go to this entry from now on."""
+        self._needs(reg.ENTRY, "select_entry is for a peripheral that was built with --entries")
+        chosen = whole_number("the entry", entry, 0, self.entries - 1)
+        self.bus.transact(self._writing(reg.ENTRY, chosen))
 
     def winner(self) -> Winner:
         """The class with the largest sum for the latest pattern."""

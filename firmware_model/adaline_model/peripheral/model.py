@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from adaline_model import limits
@@ -13,11 +12,11 @@ from adaline_model.combiner.golden import CombinerModel
 from adaline_model.combiner.timing import pace_of
 from adaline_model.combiner.two_paths import model_of
 from adaline_model.golden import GoldenModel, Step
+from adaline_model.in_turn import EntryModels, pace_in_turn
 from adaline_model.layers.bank import Bank, BankModel, ContestModel
-from adaline_model.layers.entries import ElementModels, EntryTable
+from adaline_model.layers.entries import EntryTable, TableModel
 from adaline_model.layers.madaline import Madaline, MadalineModel
 from adaline_model.parameters import Geometry, Settings
-from adaline_model.patterns import Integers
 from adaline_model.peripheral import registers as reg
 from adaline_model.peripheral.description import Description
 from adaline_model.peripheral.register_model import RegisterModel, Results
@@ -43,11 +42,11 @@ class ModelPeripheral(RegisterModel):
         described = Description.of(geometry, features=features, capacity=capacity)
         super().__init__(described, Timing(geometry))
 
-    def _new_model(self) -> GoldenModel:
+    def new_model(self) -> GoldenModel:
         return GoldenModel(self.geometry, self._settings, self._weights)
 
-    def _follow(self, x: NDArray[Any], labels: NDArray[Any] | None, entries: Integers) -> Results:
-        return _steps_of(self.model, x, labels)
+    def follow(self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None) -> Results:
+        return _steps_of(model, x, labels)
 
 
 class ModelBankPeripheral(RegisterModel):
@@ -62,11 +61,11 @@ class ModelBankPeripheral(RegisterModel):
         )
         super().__init__(described, bank.pace)
 
-    def _new_model(self) -> BankModel | ContestModel:
+    def new_model(self) -> BankModel | ContestModel:
         return ContestModel(self._bank) if self._bank.contest else BankModel(self._bank)
 
-    def _follow(self, x: NDArray[Any], labels: NDArray[Any] | None, entries: Integers) -> Results:
-        return dict(self.model.follow(x, labels)._asdict())
+    def follow(self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None) -> Results:
+        return dict(model.follow(x, labels)._asdict())
 
 
 class ModelMadalinePeripheral(RegisterModel):
@@ -90,11 +89,11 @@ class ModelMadalinePeripheral(RegisterModel):
             )
         super().__init__(described, madaline.pace)
 
-    def _new_model(self) -> MadalineModel:
+    def new_model(self) -> MadalineModel:
         return MadalineModel(self._madaline)
 
-    def _follow(self, x: NDArray[Any], labels: NDArray[Any] | None, entries: Integers) -> Results:
-        return dict(self.model.follow(x, labels)._asdict())
+    def follow(self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None) -> Results:
+        return dict(model.follow(x, labels)._asdict())
 
 
 class ModelCombinerPeripheral(RegisterModel):
@@ -121,12 +120,12 @@ class ModelCombinerPeripheral(RegisterModel):
         )
         super().__init__(described, pace_of(geometry))
 
-    def _new_model(self) -> CombinerModel:
+    def new_model(self) -> CombinerModel:
         combiner = self._combiner
         return model_of(combiner.geometry, combiner.settings, combiner.weights)
 
-    def _follow(self, x: NDArray[Any], labels: NDArray[Any] | None, entries: Integers) -> Results:
-        return dict(self.model.follow(x, labels)._asdict())
+    def follow(self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None) -> Results:
+        return dict(model.follow(x, labels)._asdict())
 
 
 class ModelTablePeripheral(RegisterModel):
@@ -136,22 +135,30 @@ class ModelTablePeripheral(RegisterModel):
             table.geometry,
             features=Feature.MEMORY | Feature.ENTRIES,
             capacity=capacity,
-            elements=table.entries,
+            entries=table.entries,
         )
         super().__init__(described, table.pace)
 
-    def _new_model(self) -> ElementModels:
-        return ElementModels(self._table)
+    def new_model(self) -> TableModel:
+        return TableModel(self._table)
 
-    def _follow(self, x: NDArray[Any], labels: NDArray[Any] | None, entries: Integers) -> Results:
-        """Entries share nothing, so each can take all its patterns at once."""
-        results = {name: np.zeros(len(x), np.int64) for name in Step._fields}
-        for entry in np.unique(entries):
-            own = entries == entry
-            own_labels = None if labels is None else labels[own]
-            for name, column in _steps_of(self.model.elements[entry], x[own], own_labels).items():
-                results[name][own] = column
-        return results
+    def follow(self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None) -> Results:
+        return _steps_of(model, x, labels)
+
+
+class ModelInTurnPeripheral(RegisterModel):
+    """So many `entries` of what `one` holds, whose registers are swapped in so many `words`."""
+
+    def __init__(self, one: RegisterModel, entries: int, words: int) -> None:
+        self._one, features = one, one.description.features | Feature.ENTRIES
+        described = replace(one.description, features=features, entries=entries)
+        super().__init__(described, pace_in_turn(one.pace, entries, words))
+
+    def new_model(self) -> EntryModels[Any]:
+        return EntryModels(self._one.new_model, self.description.entries)
+
+    def follow(self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None) -> Results:
+        return self._one.follow(model, x, labels)
 
 
 def _steps_of(element: GoldenModel, x: NDArray[Any], labels: NDArray[Any] | None) -> Results:

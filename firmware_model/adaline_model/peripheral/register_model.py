@@ -42,18 +42,18 @@ class RegisterModel(ABC):
     """
 
     def __init__(self, description: Description, pace: Pace) -> None:
-        self.description, self.capacity, self._pace = description, description.capacity, pace
+        self.description, self.capacity, self.pace = description, description.capacity, pace
         self._mapped = set(description.registers)
         self._pattern = [0] * description.pattern_words
         self._reset()
 
     @abstractmethod
-    def _new_model(self) -> Any:
+    def new_model(self) -> Any:
         """As after reset."""
 
     @abstractmethod
-    def _follow(self, x: NDArray[Any], labels: NDArray[Any] | None, entries: Integers) -> Results:
-        """Have `model` take each pattern in turn. Only a table heeds the `entries`."""
+    def follow(self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None) -> Results:
+        """Have the golden `model` of one entry take each pattern in turn."""
 
     def transact(self, accesses: Sequence[BusAccess]) -> list[int]:
         words = []
@@ -78,16 +78,12 @@ class RegisterModel(ABC):
     def irq(self) -> bool:
         return all(self._values[register] for register in reg.INTERRUPTS)
 
-    @property
-    def _holders_of_settings(self) -> list[Any]:
-        return getattr(self.model, "elements", [self.model])
-
     def _reset(self) -> None:
-        self.model = self._new_model()
+        self.model = self.new_model()
         self._values = dict.fromkeys(reg.REGISTERS, 0) | self.description.constants()
         self._values[reg.EPOCH_LIMIT] = 1
         if registers := self.description.settings:
-            self._values |= setting_words(asdict(self._holders_of_settings[0].settings), registers)
+            self._values |= setting_words(asdict(self.model.settings), registers)
         # For SUM and its like, a value for each element that has its own.
         self._latest: dict[Register, NDArray[Any]] = {}
         self._stored: list[_Stored] = []
@@ -123,7 +119,11 @@ class RegisterModel(ABC):
 
     def _access(self, value: int | None) -> int:
         element = [self._values[reg.ELEMENT]] if self.description.elements > 1 else []
-        return int(self.model.access(self._values[reg.WEIGHT_INDEX], value, *element))
+        model = self._model_of(self._values[reg.ENTRY])
+        return int(model.access(self._values[reg.WEIGHT_INDEX], value, *element))
+
+    def _model_of(self, entry: int) -> Any:
+        return self.model[entry] if self.description.entries > 1 else self.model
 
     def _widened(self, register: Register, word: int) -> int:
         bits = WORD_BITS
@@ -146,8 +146,7 @@ class RegisterModel(ABC):
             self._values[register] = value
         if register in reg.SETTINGS:
             change = {register.key: sign_rules()[value] if register is reg.RULE else value}
-            for holder in self._holders_of_settings:
-                holder.settings = replace(holder.settings, **change)
+            self.model.settings = replace(self.model.settings, **change)
         return True
 
     def _legal_range(self, register: Register) -> tuple[int, int]:
@@ -189,12 +188,23 @@ class RegisterModel(ABC):
         described = self.description
         code = self._values[reg.LABEL] if described.classes else in_command
         x = pattern_in(described, self._pattern)
-        return _Stored(x, label_in(described, code), self._values[reg.ELEMENT])
+        return _Stored(x, label_in(described, code), self._values[reg.ENTRY])
+
+    def _follow(self, x: NDArray[Any], labels: NDArray[Any] | None, entries: Integers) -> Results:
+        """Each run of patterns for one entry is taken at once."""
+        runs = np.split(np.arange(len(x)), np.flatnonzero(np.diff(entries)) + 1)
+        parts = [
+            self.follow(
+                self._model_of(entries[run[0]]), x[run], labels if labels is None else labels[run]
+            )
+            for run in runs
+        ]
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _take_one(self, pattern: _Stored, *, train: bool) -> None:
         labels = np.array([pattern.label]) if train else None
         results = self._follow(pattern.x[None], labels, np.array([pattern.entry]))
-        adapted, pace = self._count(results).item(), self._pace
+        adapted, pace = self._count(results).item(), self.pace
         waited = pace.penalty(adapted) if pace.answers_last else 0
         self._values[reg.CYCLES] += pace.beats + pace.latency + waited
 
@@ -202,8 +212,8 @@ class RegisterModel(ABC):
         self._epoch = [np.array(column) for column in zip(*self._stored, strict=True)]
         self._epochs_left, self._converged = self._values[reg.EPOCH_LIMIT], False
         self._values[reg.INTERRUPT_PENDING] = 0
-        self._clock = TimingModel(self._pace)
-        self._clock.cycle = self._pace.reset_cycles
+        self._clock = TimingModel(self.pace)
+        self._clock.cycle = self.pace.reset_cycles
 
     def _run_epoch(self) -> None:
         adapted, began = self._count(self._follow(*self._epoch)), self._clock.cycle

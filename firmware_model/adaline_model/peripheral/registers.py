@@ -45,7 +45,7 @@ FEATURE_MEANINGS = {
     Feature.TARGET: "The target is a register",
     Feature.CLASSES: "There is an element for each class, and the largest sum wins",
     Feature.HIDDEN: "Hidden elements come before those of the classes",
-    Feature.ENTRIES: "The elements are the entries of a table, and each pattern goes to one",
+    Feature.ENTRIES: "There are several entries, and each pattern goes to one",
     Feature.SAMPLES: "An input is a signed number, and not +1 or −1",
     Feature.DESIRED: "A pattern ends with a desired response",
     Feature.LIVE: "The streams lead to an audio codec, which does not wait",
@@ -318,20 +318,19 @@ INTERRUPT_PENDING = Register(
     "1 from the end of a run until 1 is written or a run begins",
     needs=Feature.MEMORY,
 )
-_SEVERAL = Feature.CLASSES | Feature.ENTRIES | Feature.FIXED
+_SEVERAL = Feature.CLASSES | Feature.FIXED
 ELEMENTS = Register(
     "ELEMENTS",
     0x084,
     "R",
-    "One for each class, after any HIDDEN; or each entry; or each sum of a fixed circuit",
+    "One for each class, after any HIDDEN; or each sum of a fixed circuit",
     needs_any=_SEVERAL,
 )
 ELEMENT = Register(
     "ELEMENT",
     0x088,
     "RW",
-    "Chooses the element of WEIGHT. With classes or fixed weights it chooses that of SUM, DELTA "
-    "and VERDICT, and in a table the entry that PATTERN goes to",
+    "Chooses the element of WEIGHT, SUM, DELTA and VERDICT",
     needs_any=_SEVERAL,
 )
 LABEL = Register(
@@ -411,6 +410,14 @@ Q_PARTS = {
 REGIONS = Register(
     "REGIONS", 0x0D4, "R", "How many verdicts each kernel gives", needs=Feature.KERNELS
 )
+ENTRIES = Register("ENTRIES", 0x0D8, "R", "How many entries there are", needs=Feature.ENTRIES)
+ENTRY = Register(
+    "ENTRY",
+    0x0DC,
+    "RW",
+    "Chooses the entry of WEIGHT, and the one that PATTERN goes to",
+    needs=Feature.ENTRIES,
+)
 PATTERN = Register(
     "PATTERN",
     0x200,
@@ -458,6 +465,8 @@ REGISTERS = (
     OVERRUNS,
     *Q_PARTS.values(),
     REGIONS,
+    ENTRIES,
+    ENTRY,
     PATTERN,
 )
 

@@ -120,10 +120,12 @@ def adapt(
     gain: Term | Rounded,
     write: Value,
     value: Value,
+    domain: str = "sync",
 ) -> None:
     """On `update`, `register` takes `weight` plus `gain`, stopping at the limits of its width.
 
-    On `write` it takes `value`. The two may coincide only while the gain is 0.
+    On `write` it takes `value`. The two may coincide only while the gain is 0. In the `domain`
+    "comb", `register` is a wire.
 
     Comparing the sum with both limits would cost two more carry chains. So the weight is counted
     from its lowest value, which only inverts its top bit. Every legal sum then fits the width, and
@@ -140,12 +142,12 @@ def adapt(
     outside, too_low = overflow(moved)
     capped = (moved | outside.as_signed())[: len(weight)]
     with m.If(write):
-        m.d.sync += register.eq(value)
+        m.d[domain] += register.eq(value)
     with m.Elif(update):
-        m.d.sync += register.eq(Cat(capped[:-1], too_low | ~capped[-1]))
+        m.d[domain] += register.eq(Cat(capped[:-1], too_low | ~capped[-1]))
     # Set apart, this goes to the flip-flops' resets, and the rest is one LUT4 for each bit.
     with m.If(update & too_low):
-        m.d.sync += register[:-1].eq(0)
+        m.d[domain] += register[:-1].eq(0)
 
 
 def overflow(moved: Value) -> tuple[Value, Value]:

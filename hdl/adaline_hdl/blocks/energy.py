@@ -5,6 +5,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.blocks.pipeline import delayed, named
+from adaline_hdl.stores.lasting import lasting
 from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
 
 
@@ -53,6 +54,7 @@ class EnergyMeter(wiring.Component):
         changed = named(m, (energy + self.change)[: len(energy)], "changed_energy")
         with m.If(self.valid):
             m.d.sync += energy.eq(changed)
+        lasting(m, platform, energy)
 
         measured = energy if self._latency else changed
         length = Signal.like(self.excess)

@@ -6,6 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.blocks.limiter import Limiter
 from adaline_hdl.blocks.pipeline import delayed, named
+from adaline_hdl.stores.lasting import lasting
 from adaline_model.combiner.parameters import CombinerSettings
 
 # The most clocks from an error to its magnitude: one for the error itself, and one for its sign.
@@ -100,15 +101,16 @@ class Referee(wiring.Component):
             m.d.sync += [age.eq(0), score.eq(0)]
         with m.If(self.restart):
             m.d.sync += [background.eq(0), foreground.eq(0)]
+        lasting(m, platform, background, foreground, score, age)
         m.d.comb += [
             self.promote.eq(is_over & ~self.restart & exceeds(final_score, 0)),
             self.nominating.eq(age == 0),
             self.behind.eq(exceeds(background, foreground.shift_left(2))),
         ]
         if self._settings.clearance:
-            is_clear = exceeds(
-                self._loudness(m, comparing), foreground.shift_left(self._settings.clearance)
-            )
+            loudness = self._loudness(m, comparing)
+            lasting(m, platform, loudness)
+            is_clear = exceeds(loudness, foreground.shift_left(self._settings.clearance))
             m.d.comb += self.ahead.eq(is_clear & exceeds(foreground, background))
         if self._settings.follows:
             with m.If(exceeds(foreground, background.shift_left(1))):
@@ -132,7 +134,7 @@ class Referee(wiring.Component):
             m.d.sync += score.eq(score - held_size.shift_left(1))
         return score
 
-    def _loudness(self, m: Module, comparing: Value) -> Value:
+    def _loudness(self, m: Module, comparing: Value) -> Signal:
         """The L of the desired response."""
         smoothing, size = self._settings.smoothing, self._size(m, self.desired, "desired")
         loudness = Signal(self._bits + smoothing)

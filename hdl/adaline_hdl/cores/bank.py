@@ -21,6 +21,7 @@ from adaline_hdl.cores.table_streams import (
 from adaline_hdl.schedules.scan import Scan
 from adaline_hdl.schedules.weight_table import ConstantTable, Stages, WeightTable
 from adaline_hdl.sources.pattern_store import PatternStore
+from adaline_hdl.stores.lasting import rests_while
 from adaline_model.layers.bank import Bank
 from adaline_model.layers.entries import is_fully_staged
 
@@ -80,7 +81,8 @@ class CoreBank(wiring.Component):
         feed(m, table, store, scan, blank=self.o.payload.misframed)
         m.d.comb += scan.adapt.eq(decided & due)
         m.d.comb += table.label.eq(store.kept.label == scan.turn.entry)
-        one_at_a_time(m, self, store, [table], finished=decided & ~due | scan.finished)
+        finished = decided & ~due | scan.finished
+        rests_while(m, platform, one_at_a_time(m, self, store, [table], finished=finished))
         return m
 
     # Each rule returns its table, a pulse once every class is decided, and whether any adapts.

@@ -15,6 +15,7 @@ from adaline_hdl.schedules.folded_two_paths import FoldedTwoPaths
 from adaline_hdl.schedules.parallel_samples import ParallelSamples
 from adaline_hdl.schedules.parallel_two_paths import ParallelTwoPaths
 from adaline_hdl.sources.alignment import aligned
+from adaline_hdl.stores.lasting import rests_while
 from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
 
 
@@ -54,5 +55,6 @@ class CombinerCore(wiring.Component):
         )
         sample = aligned(m, self.geometry, self.i.payload, sequencer.accept)
         queue = queue_kind(sequencer.capacity)(sequencer.result.shape(), sequencer.capacity)
-        serve_streams(m, self, sequencer, sequencer.result, queue, sample)
+        at_rest = serve_streams(m, self, sequencer, sequencer.result, queue, sample)
+        rests_while(m, platform, at_rest)
         return m

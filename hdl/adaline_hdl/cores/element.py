@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Module, Signal, Value
 from amaranth.lib import data, wiring
 
 from adaline_hdl.blocks.decision import Decision
 from adaline_hdl.blocks.payloads import core_signature
-from adaline_hdl.blocks.pipeline import spread
 from adaline_hdl.blocks.result_queue import ResultQueue
-from adaline_hdl.blocks.summing_node import tree_levels
 from adaline_hdl.schedules.folded import FoldedSequencer
 from adaline_hdl.schedules.parallel import ParallelSequencer
+from adaline_hdl.schedules.sequencer import stage_places
 from adaline_model.parameters import Geometry, Settings
 
 
@@ -54,20 +53,15 @@ class Core(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m, geometry = Module(), self.geometry
         kind = FoldedSequencer if geometry.folded else ParallelSequencer
-        levels = tree_levels(geometry.lanes if geometry.folded else geometry.weight_count)
-        # Delayed steps end in a register anyway, so stages go there last.
-        places = levels + 1 if geometry.delay and geometry.stages <= levels + 1 else levels + 2
-        *in_tree, after_error, after_step = [*spread(geometry.stages, places), 0][: levels + 2]
+        in_tree, deciding = stage_places(geometry)
         m.submodules.sequencer = sequencer = kind(
             geometry,
             self.settings,
             self.initial_weights,
             in_tree=in_tree,
-            deciding=self.wait + after_error + after_step,
+            deciding=self.wait + sum(deciding),
         )
-        m.submodules.decision = decision = Decision(
-            geometry, self.settings, (after_error, after_step)
-        )
+        m.submodules.decision = decision = Decision(geometry, self.settings, deciding)
         m.d.comb += [
             decision.summed.eq(self._guided(m, sequencer.summed)),
             sequencer.step.eq(decision.step),
@@ -86,10 +80,11 @@ def serve_streams(
     result: data.View,
     queue: ResultQueue,
     beat: data.View | None = None,
-) -> None:
+) -> Value:
     """Join the streams of `core` to the `control_ports` of `sequencer`, and a `queue` of results.
 
-    The sequencer gets the `beat`, which is the payload of `i` unless it is given.
+    The sequencer gets the `beat`, which is the payload of `i` unless it is given. Returns
+    whether the core is at rest.
     """
     m.submodules.result_queue = queue
     wiring.connect(m, queue.o, wiring.flipped(core.o))
@@ -123,3 +118,4 @@ def serve_streams(
             waiting.eq(0),
             core.reply.valid.eq(1),
         ]
+    return sequencer.empty & ~(waiting | sequencer.restoring)

@@ -18,6 +18,7 @@ from adaline_hdl.schedules.hidden_layers import HiddenLayer, Steps, hidden_layer
 from adaline_hdl.schedules.scan import Scan, word_address
 from adaline_hdl.schedules.weight_table import ConstantTable, Stages, WeightTable
 from adaline_hdl.sources.pattern_store import PatternStore
+from adaline_hdl.stores.lasting import rests_while
 from adaline_hdl.terms.signs import VerdictGates
 from adaline_model.layers.entries import is_fully_staged
 from adaline_model.layers.madaline import Madaline
@@ -119,7 +120,9 @@ class MadalineCore(wiring.Component):
         if self._probes:
             layer.probe_steps(result)
         self._count_adapted(m, hidden.turn, scored, rule.due)
-        one_at_a_time(m, self, store, [hidden, output], finished=scored & ~rule.due | updated)
+        finished = scored & ~rule.due | updated
+        at_rest = one_at_a_time(m, self, store, [hidden, output], finished=finished)
+        rests_while(m, platform, at_rest)
         return m
 
     def _table(self, *, is_output: bool) -> ConstantTable:

@@ -8,7 +8,9 @@ from adaline_hdl.blocks.payloads import beat_layout, move_of, result_layout
 from adaline_hdl.blocks.pipeline import delayed, named, spread
 from adaline_hdl.blocks.result_queue import ResultQueue
 from adaline_hdl.blocks.summing_node import tree_levels
+from adaline_hdl.cores.element import serve_streams
 from adaline_hdl.cores.table_streams import access_ports, serve_accesses, stream_ports
+from adaline_hdl.schedules.delayed_entries import DelayedEntries
 from adaline_hdl.schedules.scan import Scan, word_address
 from adaline_hdl.schedules.weight_table import Stages, WeightTable
 from adaline_hdl.sources.pattern_store import PatternStore
@@ -22,8 +24,8 @@ class TableCore(wiring.Component):
         S = Σ w_ei·xᵢ          w_ei ← clamp(w_ei + δ·t·xᵢ)
 
     Patterns that are only recognised follow each other with no gap. The one after a training
-    pattern waits for its update, and so sees it. `table.pace` has the clocks. Reset restores
-    `table.weights`.
+    pattern waits for its update, and so sees it. With a delay it does not wait, as
+    `DelayedEntries` says. `table.pace` has the clocks. Reset restores `table.weights`.
 
     Parameters
     ----------
@@ -53,6 +55,21 @@ class TableCore(wiring.Component):
         )
 
     def elaborate(self, platform: object) -> Module:
+        return self._with_a_delay() if self.table.geometry.delay else self._with_waits()
+
+    def _with_a_delay(self) -> Module:
+        m, result = Module(), self.o.payload.shape()
+        m.submodules.sequencer = sequencer = DelayedEntries(
+            self.table,
+            self._settings,
+            beat=self.i.payload.shape(),
+            result=result,
+            request=self.access.payload.shape(),
+        )
+        serve_streams(m, self, sequencer, sequencer.result, ResultQueue(result, sequencer.capacity))
+        return m
+
+    def _with_waits(self) -> Module:
         m, geometry, beat = Module(), self.table.geometry, self.i.payload
         *in_tree, after_error, after_step = spread(geometry.stages, tree_levels(geometry.lanes) + 2)
         m.submodules.pattern_store = store = PatternStore(geometry, beat.shape())

@@ -70,10 +70,11 @@ def one_at_a_time(
     tables: Sequence[WeightTable],
     *,
     finished: Value,
-) -> None:
+) -> Value:
     """Take a pattern into `store`, offer a result after it has `finished`, and only then go on.
 
     So the result can stay in the registers in which it was made. Accesses go to the `tables`.
+    Returns whether the circuit is at rest.
     """
     working = Signal()
     held = serve_accesses(m, ports, tables, ~(working | store.partway)) if tables else Const(0)
@@ -90,6 +91,7 @@ def one_at_a_time(
     with m.If(store.ends):
         m.d.sync += misframed.eq(store.misframed)
     m.d.comb += ports.o.payload.misframed.eq(misframed)
+    return ~(working | store.partway | held)
 
 
 def feed(m: Module, table: ConstantTable, store: PatternStore, scan: Scan, *, blank: Value) -> None:

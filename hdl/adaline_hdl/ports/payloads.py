@@ -6,10 +6,10 @@ This is all that the peripheral knows of a core. A field goes by its name:
     i.label              LABEL if the result has a `winner`, else COMMAND's `label`
     i.by_verdict         the opposite of COMMAND's `label`
     i.by_modulus         COMMAND's `blind`
-    i.entry              ELEMENT
+    i.entry              ENTRY
     i.settings.shift, …  SHIFT, and so on
     o.…                  as `registers.RESULT_FIELDS` says
-    access, reply        WEIGHT_INDEX, ELEMENT and WEIGHT
+    access, reply        WEIGHT_INDEX, ELEMENT, ENTRY and WEIGHT
 """
 
 from collections.abc import Mapping, Sequence
@@ -30,6 +30,11 @@ _LESSON_FIELDS = ("label", "by_verdict", "by_modulus", "entry")
 
 def has_field(payload: data.View, name: str) -> bool:
     return name in payload.shape().members
+
+
+def entry_field(access: data.View) -> str:
+    """In a table of single elements, an access names its entry as its `element`."""
+    return "entry" if has_field(access, "entry") else "element"
 
 
 def inputs_in_beat(beat: data.View, input_bits: int) -> int:
@@ -81,10 +86,12 @@ def described(
     """The peripheral around `core`. With no `capacity`, its patterns stay on streams.
 
     A signature does not tell the `weight_counts` of the elements, nor some `parameters`:
-    `inputs`, `lanes`, any `input_bits` or `kernel`, and those in WIDTHS that the core has.
+    `inputs`, `lanes`, any `entries`, `input_bits` or `kernel`, and those in WIDTHS that it has.
     """
     beat, result = core.i.payload, core.o.payload
     sums = shown_in(reg.SUM, result)
+    if has_field(beat, "entry") and entry_field(core.access.payload) == "element":
+        weight_counts = weight_counts[:1]
     hidden = len(weight_counts) - len(sums) if has_field(result, "winner") else 0
     weight_bits = len(core.reply.payload.value)
     input_bits = parameters.get("input_bits", 0)
@@ -125,6 +132,7 @@ def described(
         quadratic=parameters.get("quadratic", False),
         answers_by_sign=parameters.get("answers_by_sign", False),
         elements=len(weight_counts),
+        entries=parameters.get("entries", 1),
         hidden=hidden,
         regions=(weight_counts[-1] - 1) // hidden if hidden else 1,
         input_bits=input_bits,

@@ -12,7 +12,7 @@ from amaranth.lib.wiring import In, Out
 from adaline_hdl.ports.access import REQUEST, target_members
 from adaline_hdl.ports.feeder import Feeder, StreamFeeder, stream_members
 from adaline_hdl.ports.pattern_buffer import PatternBuffer
-from adaline_hdl.ports.payloads import has_field, shown_in
+from adaline_hdl.ports.payloads import entry_field, has_field, shown_in
 from adaline_hdl.ports.presenter import Presenter
 from adaline_hdl.ports.register_rules import DecodedRequest, any_of, field_of
 from adaline_hdl.ports.trainer import Trainer
@@ -146,6 +146,8 @@ class RegisterPort(wiring.Component):
         ]
         if reg.ELEMENT in kept:
             m.d.comb += access.payload.element.eq(kept[reg.ELEMENT])
+        if reg.ENTRY in kept:
+            m.d.comb += access.payload[entry_field(access.payload)].eq(kept[reg.ENTRY])
 
     def _join_trainer(
         self,
@@ -171,7 +173,7 @@ class RegisterPort(wiring.Component):
         elif has_field(trainer.lesson, "by_verdict"):
             m.d.comb += trainer.lesson.by_verdict.eq(~request.label)
         if has_field(trainer.lesson, "entry"):
-            m.d.comb += trainer.lesson.entry.eq(kept[reg.ELEMENT])
+            m.d.comb += trainer.lesson.entry.eq(kept[reg.ENTRY])
         return {reg.STORED: trainer.memory.stored, reg.INTERRUPT_PENDING: sequencer.ended}
 
     def _join_streams(self, m: Module, feeder: StreamFeeder, flow: Value, resetting: Value) -> None:

@@ -119,7 +119,8 @@ class FoldedSamples(SampleSequencer):
             terms = [delayed(m, term, _FETCH, f"x{lane}") for lane, term in enumerate(chosen)]
             changes = []
         if geometry.feedback_taps:
-            terms, of_symbols = self._with_symbols(m, terms, parts_of(unit.fed_back), control.fold)
+            symbol = parts_of(unit.fed_back)
+            terms, of_symbols = self._with_symbols(m, platform, terms, symbol, control.fold)
             changes += of_symbols
 
         firsts, seconds = self._factors(m, memory.weights, delta, terms, fetched)
@@ -181,15 +182,20 @@ class FoldedSamples(SampleSequencer):
         return [*line.terms], [*zip(entering, line.oldest, strict=True)]
 
     def _with_symbols(
-        self, m: Module, terms: Sequence[Value], symbol: Sequence[Value], fold: Value
+        self,
+        m: Module,
+        platform: object,
+        terms: Sequence[Value],
+        symbol: Sequence[Value],
+        fold: Value,
     ) -> tuple[list[Value], list[tuple[Value, Value]]]:
         """The same for the feedback taps, whose symbols stand in for the last of the `terms`.
 
         A symbol enters its line with the next sample, since its own update needs the old line.
         """
         geometry, count = self.geometry, self.geometry.feedback_terms
-        latest = register_line(m, symbol, self.decided, len(symbol), "latest")
-        line = register_line(m, latest, self.accept, count + len(symbol), "fed_back")
+        latest = register_line(m, platform, symbol, self.decided, len(symbol), "latest")
+        line = register_line(m, platform, latest, self.accept, count + len(symbol), "fed_back")
         fetched_fold = delayed(m, fold, _FETCH, "fetched_fold")
         chosen = [named(m, term, f"term{lane}") for lane, term in enumerate(terms)]
         for place, term in enumerate(line[:count], geometry.forward_terms):

@@ -131,7 +131,9 @@ class LateMoves(wiring.Component):
                 m.d.sync += register.eq(value)
             return register
 
-        factors = self._terms(m, kind, delay.late_x, arrives).directed(m, kind, self._rule)
+        factors = self._terms(m, platform, kind, delay.late_x, arrives).directed(
+            m, kind, self._rule
+        )
         if self._before > 1:
             delta = held(delta, "delta")
             factors = [held(factor, f"factor{at}") for at, factor in enumerate(factors)]
@@ -153,7 +155,7 @@ class LateMoves(wiring.Component):
         ]
         return m
 
-    def _terms(self, m: Module, kind: Products, x: Value, arrives: Value) -> Line:
+    def _terms(self, m: Module, platform: object, kind: Products, x: Value, arrives: Value) -> Line:
         """Those of the sample that `arrives` on `x`, or with a register `before`, of the last."""
         geometry, bits = self._geometry, self._geometry.input_bits
         threshold = [] if geometry.tapped else [Const(geometry.threshold_input, signed(bits))]
@@ -161,9 +163,11 @@ class LateMoves(wiring.Component):
         for name, (entering, length) in zip(("late_x", "late_symbol"), self._lines, strict=False):
             new, terms = Line.of(m, kind, terms[:entering], name), terms[entering:]
             if self._before:
-                whole = whole.then(new.kept(m, arrives, length, name))
+                whole = whole.then(new.kept(m, platform, arrives, length, name))
             else:
-                whole = whole.then(new).then(new.kept(m, arrives, length - entering, name))
+                whole = whole.then(new).then(
+                    new.kept(m, platform, arrives, length - entering, name)
+                )
         return whole
 
 

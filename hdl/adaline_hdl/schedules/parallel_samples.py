@@ -144,7 +144,7 @@ class ParallelSamples(SampleSequencer):
 
         symbol = [Signal(signed(geometry.input_bits), name="symbol") for _ in range(geometry.parts)]
         if geometry.tapped:
-            line, newest, dropped = self._lines(m, enters, symbol, reading[0])
+            line, newest, dropped = self._lines(m, platform, enters, symbol, reading[0])
         else:
             row = row_terms(m, geometry, sample.x, Const(0))
             line, newest, dropped = Line(row, row), row[1:], []
@@ -194,7 +194,7 @@ class ParallelSamples(SampleSequencer):
         """A second path adds its gates here."""
 
     def _lines(
-        self, m: Module, enters: Value, symbol: Sequence[Value], decides: Value
+        self, m: Module, platform: object, enters: Value, symbol: Sequence[Value], decides: Value
     ) -> tuple[Line, list[Value], list[Value]]:
         """A filter's terms, those of them that are new, and those that have just left."""
         geometry = self.geometry
@@ -208,7 +208,9 @@ class ParallelSamples(SampleSequencer):
         for name, (terms, push, length) in zip(("x", "fed_back"), sources, strict=False):
             # Only the energy needs what has left.
             past = len(terms) if self.settings.rule.normalises else 0
-            line = Line.of(m, self._products, terms, name).kept(m, push, length + past, name)
+            line = Line.of(m, self._products, terms, name).kept(
+                m, platform, push, length + past, name
+            )
             whole = whole.then(line.first(length))
             newest += line.terms[: len(terms)]
             dropped += line.terms[length:]

@@ -14,6 +14,8 @@ from adaline_hdl.blocks.payloads import (
     step_layout,
     summed_layout,
 )
+from adaline_hdl.blocks.pipeline import spread
+from adaline_hdl.blocks.summing_node import tree_levels
 from adaline_model.parameters import Geometry, Settings
 
 
@@ -54,6 +56,15 @@ def control_ports(request: data.StructLayout) -> dict[str, wiring.Member]:
         "value": Out(request.members["value"]),
         "restoring": Out(1),
     }
+
+
+def stage_places(geometry: Geometry) -> tuple[list[int], tuple[int, int]]:
+    """Its registers at each level of the summing node, and those after the error and the step."""
+    levels = tree_levels(geometry.lanes if geometry.folded else geometry.weight_count)
+    # Delayed steps end in a register anyway, so stages go there last.
+    places = levels + 1 if geometry.delay and geometry.stages <= levels + 1 else levels + 2
+    *in_tree, after_error, after_step = [*spread(geometry.stages, places), 0][: levels + 2]
+    return in_tree, (after_error, after_step)
 
 
 class Sequencer(wiring.Component):

@@ -2,9 +2,9 @@
 
 from amaranth.hdl import Module, Mux, Shape, Signal, Value
 from amaranth.lib import data, wiring
-from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from adaline_hdl.stores.lasting import LastingMemory, lasting
 from adaline_model.combiner.parameters import CombinerGeometry
 
 # A longer delay costs fewer cells as a block RAM with its counter.
@@ -34,24 +34,25 @@ class SampleDelay(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         if self._length <= _MOST_IN_REGISTERS:
-            m.d.comb += self.late.eq(self._in_registers(m))
+            m.d.comb += self.late.eq(self._in_registers(m, platform))
         else:
-            m.d.comb += self.late.eq(self._in_ram(m))
+            m.d.comb += self.late.eq(self._in_ram(m, platform))
         return m
 
-    def _in_registers(self, m: Module) -> Value:
+    def _in_registers(self, m: Module, platform: object) -> Value:
         newer = self.sample
         for place in range(self._length):
             older = Signal(self._shape, name=f"held{place}")
             with m.If(self.advance):
                 m.d.sync += older.eq(newer)
+            lasting(m, platform, older)
             newer = older
         return newer
 
-    def _in_ram(self, m: Module) -> Value:
+    def _in_ram(self, m: Module, platform: object) -> Value:
         """A ring, in which each sample takes the place of the one that leaves."""
-        m.submodules.ring = ring = Memory(
-            shape=self._shape, depth=self._length, init=[], attrs={"no_rw_check": 1}
+        m.submodules.ring = ring = LastingMemory(
+            shape=self._shape, depth=self._length, attrs={"no_rw_check": 1}
         )
         read, write = ring.read_port(), ring.write_port()
         oldest = Signal(range(self._length))
@@ -70,6 +71,7 @@ class SampleDelay(wiring.Component):
             m.d.sync += oldest.eq(following)
             with m.If(at_end):
                 m.d.sync += turned.eq(1)
+        lasting(m, platform, oldest, turned)
         return Mux(turned, read.data, 0)
 
 

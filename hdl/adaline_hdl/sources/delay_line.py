@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, wiring
-from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.blocks.pipeline import delayed, named
 from adaline_hdl.rules import RuleGates
+from adaline_hdl.stores.lasting import LastingMemory, lasting
 from adaline_hdl.terms.products import Products
 from adaline_model.combiner.parameters import CombinerGeometry
 
 
 def register_line(
-    m: Module, entering: Sequence[Value], push: Value, length: int, name: str
+    m: Module, platform: object, entering: Sequence[Value], push: Value, length: int, name: str
 ) -> list[Value]:
     """The last `length` values, newest first, from the clock after each `push`. Reset gives 0."""
     line = [
@@ -27,6 +27,7 @@ def register_line(
     with m.If(push):
         for place, newer in zip(line, [*entering, *line], strict=False):
             m.d.sync += place.eq(newer)
+    lasting(m, platform, *line)
     return [*line]
 
 
@@ -40,13 +41,13 @@ class Line(NamedTuple):
     def of(cls, m: Module, kind: Products, terms: Sequence[Value], name: str) -> "Line":
         return cls(terms, kind.of_terms(m, terms, name))
 
-    def kept(self, m: Module, push: Value, length: int, name: str) -> "Line":
+    def kept(self, m: Module, platform: object, push: Value, length: int, name: str) -> "Line":
         """The last `length` terms that have entered as these do, in a `register_line`."""
-        terms = register_line(m, self.terms, push, length, name)
+        terms = register_line(m, platform, self.terms, push, length, name)
         if self.factors is self.terms:
             return Line(terms, terms)
         count = length * len(self.factors) // len(self.terms)
-        return Line(terms, register_line(m, self.factors, push, count, f"{name}_factor"))
+        return Line(terms, register_line(m, platform, self.factors, push, count, f"{name}_factor"))
 
     def first(self, length: int) -> "Line":
         count = length * len(self.factors) // len(self.terms)
@@ -98,8 +99,8 @@ class DelayLine(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m, geometry, bits = Module(), self._geometry, self._geometry.input_bits
-        m.submodules.ram = ram = Memory(
-            shape=bits * geometry.lanes, depth=geometry.folds, init=[], attrs={"no_rw_check": 1}
+        m.submodules.ram = ram = LastingMemory(
+            shape=bits * geometry.lanes, depth=geometry.folds, attrs={"no_rw_check": 1}
         )
         read, write = ram.read_port(), ram.write_port()
         pushed = delayed(m, self.pushing, 1, "pushed", reset=True)
@@ -123,4 +124,5 @@ class DelayLine(wiring.Component):
             fold, lane = divmod(place, geometry.lanes)
             with m.If(at_end if fold == geometry.folds - 1 else pushed & (write.addr == fold)):
                 m.d.sync += term.eq(write.data.word_select(lane, bits))
+        lasting(m, platform, used, self.oldest.as_value())
         return m

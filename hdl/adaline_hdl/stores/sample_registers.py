@@ -7,6 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In
 
 from adaline_hdl.blocks.pipeline import named
+from adaline_hdl.stores.lasting import lasting
 from adaline_hdl.stores.registers import WeightRegisters
 from adaline_hdl.terms.samples import Moves
 from adaline_model.combiner.parameters import CombinerGeometry
@@ -28,7 +29,7 @@ class SampleRegisters(WeightRegisters):
     def _further_ports(self) -> dict[str, wiring.Member]:
         return {}
 
-    def _alongside(self, m: Module, weights: Sequence[Signal]) -> None:
+    def _alongside(self, m: Module, platform: object, weights: Sequence[Signal]) -> None:
         """A second path adds its registers here."""
 
     def elaborate(self, platform: object) -> Module:
@@ -38,5 +39,6 @@ class SampleRegisters(WeightRegisters):
             factor = named(m, self._kind.factor(move, weight), f"factor{index}")
             gains.append(self._kind.gain(factor))
         self._adapt(m, weights, gains, self.update)
-        self._alongside(m, weights)
+        self._alongside(m, platform, weights)
+        lasting(m, platform, *weights)
         return m

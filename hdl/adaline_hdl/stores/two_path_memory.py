@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, wiring
-from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.blocks.pipeline import delayed
+from adaline_hdl.stores.lasting import LastingMemory, lasting
 from adaline_hdl.stores.weight_memory import Changes, WeightMemory
 from adaline_model.combiner.parameters import CombinerGeometry
 
@@ -56,16 +56,17 @@ class TwoPathMemory(WeightMemory):
             "written_to": Out(1),
         }
 
-    def _replies(self, m: Module, changes: Changes) -> Sequence[Value]:
+    def _replies(self, m: Module, platform: object, changes: Changes) -> Sequence[Value]:
         geometry, bits = self._geometry, self._geometry.coefficient_bits
         # The lowest bit of an address is the bank.
-        m.submodules.banks = banks = Memory(
-            shape=bits * geometry.lanes, depth=2 * geometry.folds, init=[], attrs={"no_rw_check": 1}
+        m.submodules.banks = banks = LastingMemory(
+            shape=bits * geometry.lanes, depth=2 * geometry.folds, attrs={"no_rw_check": 1}
         )
         read, write = banks.read_port(), banks.write_port(granularity=bits)
         front = Signal()
         with m.If(self.promote):
             m.d.sync += front.eq(~front)
+        lasting(m, platform, front)
 
         # The candidate is read with the terms of an update, which lead the background's words.
         of_foreground = self.summing | changes.fetching | self.falling_back

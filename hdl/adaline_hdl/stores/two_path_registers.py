@@ -6,6 +6,7 @@ from amaranth.hdl import Array, Module, Mux, Signal, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from adaline_hdl.stores.lasting import lasting
 from adaline_hdl.stores.sample_registers import SampleRegisters
 from adaline_hdl.terms.samples import coefficient
 
@@ -36,7 +37,7 @@ class TwoPathRegisters(SampleRegisters):
         row = Out(signed(self._geometry.coefficient_bits)).array(self._geometry.terms)
         return {"foreground": row, "candidate": row, "copies": In(COPIES), "written_to": Out(1)}
 
-    def _alongside(self, m: Module, background: Sequence[Signal]) -> None:
+    def _alongside(self, m: Module, platform: object, background: Sequence[Signal]) -> None:
         geometry, bits, request = self._geometry, self._geometry.coefficient_bits, self.request
         exists = request.index < geometry.terms
         m.d.comb += self.written_to.eq(self.serve & request.write & exists)
@@ -58,5 +59,6 @@ class TwoPathRegisters(SampleRegisters):
                 m.d.sync += foreground.eq(candidate)
             with m.If(self.copies.fall_back):
                 m.d.sync += weight[-bits:].eq(foreground)
+            lasting(m, platform, kept, foreground)
         with m.If(exists):
             m.d.comb += self.value[-bits:].eq(Array(self.foreground)[request.index])

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from amaranth.hdl import Array, Cat, Const, Module, Mux, Shape, Signal, Value, signed
 from amaranth.lib import data, wiring
-from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.blocks.adaptation_unit import adapt
 from adaline_hdl.blocks.arithmetic import times
 from adaline_hdl.blocks.payloads import AnyGeometry, access_layout, step_layout
 from adaline_hdl.blocks.pipeline import delayed, named
+from adaline_hdl.stores.lasting import LastingMemory
 from adaline_hdl.stores.rom import Table
 from adaline_hdl.terms.signs import TermGates
 
@@ -89,15 +89,15 @@ class WeightMemory(wiring.Component):
     def _further_ports(self) -> dict[str, wiring.Member]:
         return {}
 
-    def _replies(self, m: Module, changes: Changes) -> Sequence[Value]:
+    def _replies(self, m: Module, platform: object, changes: Changes) -> Sequence[Value]:
         """What an access gives for each of the `weights`."""
         return [*self.weights]
 
     def elaborate(self, platform: object) -> Module:
         m, geometry = Module(), self._geometry
         sweep, serve, request = self.step.update, self.serve, self.request
-        m.submodules.ram = ram = Memory(
-            shape=self._word.size, depth=geometry.folds, init=[], attrs={"no_rw_check": 1}
+        m.submodules.ram = ram = LastingMemory(
+            shape=self._word.size, depth=geometry.folds, attrs={"no_rw_check": 1}
         )
         read, write = ram.read_port(), ram.write_port()
         word = self._word(read.data)
@@ -166,7 +166,7 @@ class WeightMemory(wiring.Component):
             written=written,
             write_address=write.addr,
         )
-        value = Mux(exists, Array(self._replies(m, changes))[chosen_lane], 0)
+        value = Mux(exists, Array(self._replies(m, platform, changes))[chosen_lane], 0)
         m.d.comb += self.value.eq(delayed(m, value, 1, "value"))
         m.d.sync += [
             self.done.eq(fetched),

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from amaranth.hdl import Cat, Const, Module, Mux, Shape, Signal, Value, signed
 from amaranth.lib import data, wiring
-from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from adaline_hdl.blocks import adaptation_unit
 from adaline_hdl.blocks.arithmetic import add_or_subtract
 from adaline_hdl.blocks.pipeline import delayed, named
 from adaline_hdl.stores.generator import WeightGenerator
+from adaline_hdl.stores.lasting import LastingMemory, copies
 from adaline_hdl.stores.rom import Table
 from adaline_hdl.terms.signs import Term, TermGates
 from adaline_model.layers.draws import Draw
@@ -100,8 +100,8 @@ class WeightRam(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m, layout = Module(), self.word.shape()
-        attrs = dict.fromkeys(self._marks(), 1)
-        m.submodules.ram = ram = Memory(shape=layout.size, depth=self._depth, init=[], attrs=attrs)
+        attrs = dict.fromkeys(self._marks(copies(platform)), 1)
+        m.submodules.ram = ram = LastingMemory(shape=layout.size, depth=self._depth, attrs=attrs)
         read, write = ram.read_port(), ram.write_port()
 
         # A change takes three steps: the word is read, then it is `changing`, and then `storing`.
@@ -130,10 +130,10 @@ class WeightRam(wiring.Component):
         ]
         return m
 
-    def _marks(self) -> list[str]:
+    def _marks(self, entries: int) -> list[str]:
         """For the printer, and for the flow of a device with large RAMs."""
         layout = self.word.shape()
-        bits = layout.size * self._depth
+        bits = layout.size * self._depth * entries
         # Where the first word is the one read back, nothing rests on what the RAM held at first.
         if not any(self._initial[: layout.length]):
             return []

@@ -35,8 +35,8 @@ class Follower:
         circuit = self._circuit
         self.model = circuit.model()
         lengths = [len(row) for row in circuit.weight_rows]
-        has_entries = "entry" in circuit.interface["i"].widths
-        self._hazards = Hazards(circuit.pace, lengths, has_entries=has_entries)
+        in_turn = bool(lengths) and "entry" in circuit.interface["access"].widths
+        self._hazards = Hazards(circuit.pace, lengths, circuit.entries, in_turn=in_turn)
 
     def take(self, operation: Operation) -> tuple[Fields, set[str]]:
         """The model's answer, and the corners that the operation hits."""
@@ -67,7 +67,9 @@ def rehearsal(
 
     def is_sent(operation: Operation) -> bool:
         if isinstance(operation, Access):
-            return "weights" not in lacks and ("access" not in lacks or _exists(circuit, operation))
+            return "weights" not in lacks and (
+                "access" not in lacks or circuit.has_weight(operation)
+            )
         return operation.beats is None or can_misframe(lacks)
 
     length = patterns or random_length(circuit)
@@ -78,11 +80,6 @@ def rehearsal(
         for name in circuit.exercises.stimulus(Random(0), lacks).directed()
     )
     return corners_hit(circuit, runs)
-
-
-def _exists(circuit: Circuit, access: Access) -> bool:
-    rows = circuit.weight_rows
-    return access.element < len(rows) and access.index < len(rows[access.element])
 
 
 def stream_bins(circuit: Circuit, lacks: frozenset[str] = frozenset()) -> dict[str, bool]:

@@ -129,8 +129,10 @@ class Ordering:
         subject = f"weight w{access.index}"
         if len(rows) > 1:
             subject += f" of element {access.element}"
+        if "entry" in beats[0]:
+            subject += f" in entry {access.entry}"
         kind = "weight read" if access.value is None else "weight written"
-        if access.element >= len(rows) or access.index >= len(rows[access.element]):
+        if not self._circuit.has_weight(access):
             kind = "access past the last weight"
         expected, corners = self._follower.take(access)
         return subject, expected, [kind, *corners]
@@ -145,6 +147,5 @@ class Ordering:
             bins.add(f"pattern too {'short' if pattern.beats < circuit.pace.beats else 'long'}")
         elif pattern.label is None:
             bins.add("recognition")
-        updates = circuit.adapted_by(expected)
-        self.presented.append(Presented(len(beats), pattern.label is not None, updates))
+        self.presented.append(circuit.presented(pattern, expected))
         return subject, expected, list(bins)

@@ -70,4 +70,5 @@ def pattern_from(circuit: Circuit, beats: Sequence[Mapping[str, int]]) -> Patter
 
 
 def access_from(beat: Mapping[str, int]) -> Access:
-    return Access(beat["index"], beat["value"] if beat["write"] else None, beat.get("element", 0))
+    value = beat["value"] if beat["write"] else None
+    return Access(beat["index"], value, beat.get("element", 0), beat.get("entry", 0))

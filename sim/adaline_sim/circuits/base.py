@@ -38,7 +38,7 @@ from adaline_model.patterns import Integers
 from adaline_model.storage.saved import NO_RECORD, Record, SavedFormat
 from adaline_model.storage.seals import write_sealed
 from adaline_model.tables.encoding import Encoding
-from adaline_model.timing import Pace
+from adaline_model.timing import Pace, Presented
 from adaline_sim.circuits.exercises import Exercises
 from adaline_sim.circuits.sheet import Sheet
 from adaline_sim.circuits.task import Task
@@ -168,6 +168,16 @@ class Circuit(ABC, Generic[Model]):
     def with_weights(self, weights: Weights) -> "Circuit":
         raise NoMeaning.of("loading weights", self.NOUN, "it does not learn")
 
+    # What a kind with entries adds.
+
+    @property
+    def entries(self) -> int:
+        return 1
+
+    def turns_away(self, pattern: Pattern) -> bool:
+        """Whether the pattern is answered at once, and never reaches the datapath."""
+        return False
+
     # The rest follows from those. Few kinds override any of it.
 
     @property
@@ -231,6 +241,16 @@ class Circuit(ABC, Generic[Model]):
         steps = [result[name] for name in result if name.split(".")[0] == self.STEP]
         return int(self.adapted(np.array([steps or [0]]))[0])
 
+    def presented(self, pattern: Pattern, result: Fields) -> Presented:
+        """What the timing of a pattern with this `result` depends on."""
+        beats, trains = pattern.beats or self.pace.beats, pattern.label is not None
+        return Presented(beats, trains, self.adapted_by(result), self.turns_away(pattern))
+
+    def has_weight(self, access: Access) -> bool:
+        rows = self.weight_rows
+        exists = access.entry < self.entries and access.element < len(rows)
+        return exists and access.index < len(rows[access.element])
+
     @property
     def weights(self) -> Weights:
         return self.weights_from(weight for row in self.weight_rows for weight in row)
@@ -251,7 +271,7 @@ class Circuit(ABC, Generic[Model]):
             inputs, on_streams = self.input_count, capacity is None
             return RegisterPort(fixed, described_fixed(fixed, inputs, on_streams=on_streams), {})
         core, facts = self.variants.gates_for_registers(), self.sheet.facts()
-        parameters = {"inputs": facts["inputs"], **facts["parameters"]}
+        parameters = {"inputs": facts["inputs"], "entries": self.entries, **facts["parameters"]}
         weight_counts = [len(row) for row in self.weight_rows]
         return RegisterPort(core, described(core, parameters, weight_counts, capacity), parameters)
 

@@ -9,6 +9,7 @@ from adaline_model.choices import Choices
 from adaline_model.combiner.stated import is_stated, stated_filter
 from adaline_model.element import Element
 from adaline_model.errors import InputError, NoMeaning
+from adaline_model.layers.entries import DEFAULT_TAG_BITS, EntryTable
 from adaline_model.sizing.filters.untrained import untrained_filter
 from adaline_model.storage.saved import NO_RECORD
 from adaline_model.support.progress import Progress, silent
@@ -18,6 +19,7 @@ from adaline_sim.circuits.base import Circuit
 from adaline_sim.circuits.choice import Saved, load_circuit
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.circuits.in_turn import InTurnCircuit
 from adaline_sim.circuits.raw import ConvertedFilter, RawCircuit
 from adaline_sim.circuits.table import TableCircuit
 
@@ -44,7 +46,7 @@ class Build:
 
     inputs: Of an untrained element. For an untrained filter, `choices` gives the taps.
     choices: Parameters that replace the saved or the default ones.
-    entries, tag_bits: A table of so many weight vectors, and the width of its tags.
+    entries, tag_bits: So many copies behind one datapath, and the width of their tags.
     zero_weights: Reset gives the untrained weights, and not the saved ones.
     setting_ports: The settings of the rule are inputs, and are not built in.
     constant: Recognition only, with the weights in the gates.
@@ -76,7 +78,7 @@ class Build:
             loaded = load_circuit(saved)
             circuit, record = self._changed(loaded), loaded.record
         if (self.entries, self.tag_bits) != (None, None):
-            circuit = TableCircuit.of(circuit, self.entries, self.tag_bits)
+            circuit = self._with_entries(circuit)
         if self.shrink is not None:
             progress("Looking for the least weights…")
             circuit = circuit.variants.shrunk(
@@ -104,6 +106,17 @@ class Build:
     @property
     def _is_raw(self) -> bool:
         return self.raw is not False or bool(self.converter)
+
+    def _with_entries(self, circuit: Circuit) -> Circuit:
+        """Every entry starts as `circuit`. One element on ±1 inputs has a quicker core for it."""
+        if self.entries is None:
+            raise InputError("--tag-bits is for a table, so it needs --entries")
+        if circuit.entries > 1:
+            raise NoMeaning.of("--entries", circuit.NOUN, "it has its entries already")
+        tag_bits = DEFAULT_TAG_BITS if self.tag_bits is None else self.tag_bits
+        if isinstance(circuit, ElementCircuit):
+            return TableCircuit(EntryTable.of(circuit.element, self.entries, tag_bits))
+        return InTurnCircuit(circuit, self.entries, tag_bits)
 
     def _untrained(self) -> Circuit:
         choices = self.choices

@@ -35,8 +35,8 @@ _WHEN_FIXED = (
     "the class, if there are classes. SUM and VERDICT are those of the output that ELEMENT chooses."
 )
 _OF_A_TABLE = (
-    "Write an entry's number to ELEMENT, or call `adaline_select`. PATTERN then goes to that "
-    "entry, and a stored pattern keeps it. SUM, DELTA and VERDICT are the latest pattern's."
+    "Write an entry's number to ENTRY, or call `adaline_select_entry`. PATTERN and WEIGHT then go "
+    "to that entry, and a stored pattern keeps it. SUM, DELTA and VERDICT are the latest pattern's."
 )
 
 

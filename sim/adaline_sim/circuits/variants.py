@@ -49,6 +49,18 @@ class Variants:
             "--shrink", self.circuit.NOUN, "the search takes one element on ±1 inputs, or a bank"
         )
 
+    def check_turns(self, entries: int) -> None:
+        """Refuse it, unless so many entries can take turns on its gates."""
+        if not self.circuit.STEP:
+            raise NoMeaning.of(
+                "--entries", self.circuit.NOUN, "entries that never learn stay alike"
+            )
+
+    @property
+    def swapped_words(self) -> int:
+        """In how many its registers go out for another entry's; 0 if all it keeps is in RAM."""
+        return 0
+
     def gates_for_registers(self) -> wiring.Component:
         """The settings that these take with each pattern become registers."""
         return self.circuit.gates()

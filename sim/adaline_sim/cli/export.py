@@ -41,7 +41,7 @@ build_options = options.together(
         "--entries",
         type=int,
         metavar="E",
-        help="A table of E weight vectors; each pattern names one.",
+        help="E copies, such as channels, behind one datapath; each pattern names one.",
     ),
     click.option(
         "--tag-bits", type=int, metavar="N", help="The width of a table's tags.  [default: 8]"

@@ -32,7 +32,7 @@ _NOT_FOR_BOARDS = (
 )
 _NOT_FOR_SOUND = {
     "inputs": "it is for a filter",
-    "entries": "it is for a filter",
+    "entries": "the codec's two channels feed one filter",
     "capacity": "the samples come from the codec, and no pattern is stored",
     "zero_weights": "a live filter always starts from zero weights",
 }

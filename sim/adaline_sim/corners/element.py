@@ -24,10 +24,9 @@ from adaline_sim.corners.notions import (
     event,
     extremes,
     happened,
-    merged,
     rounding,
 )
-from adaline_sim.corners.schedule import ADAPTED_ELEMENT, ADAPTED_WEIGHT, ENTRY
+from adaline_sim.corners.schedule import ADAPTED_ELEMENT, ADAPTED_WEIGHT
 from adaline_sim.traffic import Pattern
 
 SUM, NEW_SUM = "sum", "sum of a new pattern"
@@ -172,7 +171,6 @@ class EntryCorners(Corners):
         return self.element.declared()
 
     def measured(self, model: Any, pattern: Pattern) -> Quantities:
-        named = {ENTRY: [pattern.entry]}
         if pattern.entry >= len(model.elements):
-            return named
-        return merged([named, self.element.of_one_of_many(model, pattern, pattern.entry)])
+            return {}
+        return self.element.of_one_of_many(model, pattern, pattern.entry)

@@ -16,9 +16,10 @@ from adaline_sim.corners.notions import (
 )
 from adaline_sim.traffic import Access, Pattern
 
-# The rules measure these, by index: what an update moves, and which entry a pattern names.
-ADAPTED_WEIGHT, ADAPTED_ELEMENT, ENTRY = "adapted weight", "adapted element", "entry"
+# The rules measure these, by index: what an update moves.
+ADAPTED_WEIGHT, ADAPTED_ELEMENT = "adapted weight", "adapted element"
 
+_ENTRY, _ADAPTED_ENTRY = "entry", "adapted entry"
 _DISTANCE = "patterns since an update"
 _WAITING = "updates waiting"
 _SUCCESSIONS = (
@@ -42,11 +43,13 @@ def depth_of(pace: Pace) -> int:
 class Hazards:
     """Those of a circuit that learns, whose rows of weights have these `lengths`.
 
+    Its `entries` are those rows, unless they take it `in_turn`, and each has all the rows.
     Tell it of each operation from a reset on, in the order in which they take effect.
     """
 
-    def __init__(self, pace: Pace, lengths: Sequence[int], *, has_entries: bool) -> None:
-        self._pace, self._lengths, self._has_entries = pace, lengths, has_entries
+    def __init__(self, pace: Pace, lengths: Sequence[int], entries: int, *, in_turn: bool) -> None:
+        self._pace, self._lengths = pace, lengths
+        self._entries, self._in_turn = entries, in_turn
         self._previous, self._entry = "", 0
         self._distance: int | None = None
         self._in_the_delay: deque[bool] = deque(maxlen=pace.delay)
@@ -67,18 +70,12 @@ class Hazards:
             yield exactly(f"read of the {end} weight", "read weight", index)
             yield exactly(f"write of the {end} weight", "write weight", index)
         if elements > 1:
-            yield from self._of_the_elements(elements)
-
-    def _of_the_elements(self, elements: int) -> Iterator[Corner]:
-        noun = "entry" if self._has_entries else "element"
-        beyond, codes = Span(least=elements), Span(0, (1 << ceil_log2(elements)) - 1)
-        for end, place in (("first", 0), ("last", elements - 1)):
-            yield exactly(f"update of the {end} {noun}", ADAPTED_ELEMENT, place)
-            yield exactly(f"read in the {end} {noun}", "read element", place)
-            yield exactly(f"write in the {end} {noun}", "write element", place)
-        yield Corner(f"write past the last {noun}", "write element", beyond, codes)
-        if self._has_entries:
-            yield Corner("pattern past the last entry", ENTRY, beyond, codes)
+            noun = "entry" if self._entries > 1 and not self._in_turn else "element"
+            yield from _of_several(elements, noun, "element", ADAPTED_ELEMENT)
+        if self._in_turn:
+            yield from _of_several(self._entries, "entry", "entry", _ADAPTED_ENTRY)
+        if self._entries > 1:
+            yield _past_the_last("pattern past the last entry", _ENTRY, self._entries)
             yield from (event(_SAME_ENTRY), event(_OTHER_ENTRY))
 
     def of_access(self, access: Access) -> Quantities:
@@ -86,6 +83,7 @@ class Hazards:
         found = self._after_the_previous(kind) | {
             f"{kind} weight": [access.index],
             f"{kind} element": [access.element],
+            f"{kind} entry": [access.entry],
             _WAITING: [sum(self._in_the_delay)],
         }
         self._in_the_delay.clear()
@@ -93,14 +91,15 @@ class Hazards:
         return found
 
     def of_pattern(self, pattern: Pattern, *, updates: bool) -> Quantities:
-        found: Quantities = {}
+        found = {_ENTRY: [pattern.entry]}
         if self._previous == "update":
-            found = {_SAME_ENTRY if pattern.entry == self._entry else _OTHER_ENTRY: [1]}
+            found[_SAME_ENTRY if pattern.entry == self._entry else _OTHER_ENTRY] = [1]
         if self._distance is not None:
             self._distance += 1
             found[_DISTANCE] = [self._distance]
         if updates:
             self._distance = 0
+            found[_ADAPTED_ENTRY] = [pattern.entry]
         self._entry = pattern.entry
         self._in_the_delay.append(updates)
         is_recognised = pattern.label is None and pattern.beats is None
@@ -110,6 +109,19 @@ class Hazards:
     def _after_the_previous(self, kind: str) -> Quantities:
         earlier, self._previous = self._previous, kind
         return happened({_behind(earlier, kind): True})
+
+
+def _of_several(count: int, noun: str, field: str, adapted: str) -> Iterator[Corner]:
+    """An access names one of them in its `field`, and an update in the quantity `adapted`."""
+    for end, place in (("first", 0), ("last", count - 1)):
+        yield exactly(f"update of the {end} {noun}", adapted, place)
+        yield exactly(f"read in the {end} {noun}", f"read {field}", place)
+        yield exactly(f"write in the {end} {noun}", f"write {field}", place)
+    yield _past_the_last(f"write past the last {noun}", f"write {field}", count)
+
+
+def _past_the_last(name: str, quantity: str, count: int) -> Corner:
+    return Corner(name, quantity, Span(least=count), Span(0, (1 << ceil_log2(count)) - 1))
 
 
 def _behind(earlier: str, later: str) -> str:

@@ -107,6 +107,6 @@ def held_words(described: Description) -> str:
     if described.classes:
         words.append(f"{described.classes} classes")
     if described.has(Feature.ENTRIES):
-        words.append(f"{described.elements:,} entries")
+        words.append(f"{described.entries:,} entries")
     words += [f"{described.weight_bits}-bit weights", counted(described.lanes, "lane")]
     return ", ".join(words)

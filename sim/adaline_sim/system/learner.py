@@ -34,11 +34,11 @@ class CircuitModel(RegisterModel):
         self._circuit, self.updates = circuit, 0
         super().__init__(description, circuit.pace)
 
-    def _new_model(self) -> Any:
+    def new_model(self) -> Any:
         return self._circuit.model()
 
-    def _follow(self, x: NDArray[Any], labels: NDArray[Any] | None, entries: Integers) -> Results:
-        results = self._circuit.follow(self.model, x, labels, None)
+    def follow(self, model: Any, x: NDArray[Any], labels: NDArray[Any] | None) -> Results:
+        results = self._circuit.follow(model, x, labels, None)
         if self._circuit.STEP:
             self.updates += self._circuit.updates_in(results[self._circuit.STEP])
         return results

@@ -10,6 +10,7 @@ from adaline_model.sizing.filters.untrained import untrained_filter
 from adaline_sim.circuits.bank import BankCircuit
 from adaline_sim.circuits.combiner import CombinerCircuit
 from adaline_sim.circuits.element import ElementCircuit
+from adaline_sim.circuits.in_turn import InTurnCircuit
 from adaline_sim.circuits.madaline import MadalineCircuit
 from adaline_sim.circuits.table import TableCircuit
 from tests.sim.benches.banks import bank_of
@@ -67,6 +68,9 @@ def model_of(circuit, capacity):
             return model.ModelBankPeripheral(circuit.bank, capacity=capacity)
         case MadalineCircuit():
             return model.ModelMadalinePeripheral(circuit.madaline, capacity=capacity)
+        case InTurnCircuit(inner=inner):
+            one = model_of(inner, capacity)
+            return model.ModelInTurnPeripheral(one, circuit.count, inner.variants.swapped_words)
         case TableCircuit():
             return model.ModelTablePeripheral(circuit.table, capacity=capacity)
     return model.ModelCombinerPeripheral(circuit.combiner, capacity=capacity)

@@ -172,7 +172,7 @@ def work_the_table(bus, streams):
         hold(driver, streams)
         golden.catch_up(patterns)
         assert len(streams.waiting) == 3 * (len(patterns) - golden.seen)
-        driver.select(entry := turn % 3)
+        driver.select_entry(entry := turn % 3)
         assert driver.read_weights() == golden.model.weights[entry]
         driver.write_weight(2, turn)
         golden.model.access(2, turn, entry)

@@ -43,11 +43,11 @@ def test_each_entry_of_a_table_learns_its_own_function_in_one_run():
     with simulated_bus(circuit.peripheral(16), "python") as bus:
         driver = Driver(bus)
         for entry, patterns in functions.items():
-            driver.select(entry)
+            driver.select_entry(entry)
             driver.store(patterns)
         assert driver.run(40).converged
         for entry, golden in enumerate(circuit.model().elements):
-            driver.select(entry)
+            driver.select_entry(entry)
             if patterns := functions.get(entry):
                 golden.train(patterns, 40)
                 assert (driver.recognise_each(patterns.x).verdicts == patterns.labels).all()

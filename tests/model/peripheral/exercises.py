@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import product
 
 import numpy as np
 
@@ -42,10 +43,12 @@ def snapshot(bus):
     words = bus.transact(
         [BusAccess(a) for r in readable for a in (r.address, r.high)[: 1 + r.wide]]
     )
-    choosers = [r.address for r in (reg.WEIGHT_INDEX, reg.ELEMENT) if r in readable]
+    choosers = [r.address for r in (reg.WEIGHT_INDEX, reg.ELEMENT, reg.ENTRY) if r in readable]
     chosen = bus.transact(list(map(BusAccess, choosers)))
     each = []
-    for element in range(driver.elements):
+    for entry, element in product(range(driver.entries), range(driver.elements)):
+        if driver.entries > 1:
+            driver.select_entry(entry)
         if driver.elements > 1:
             driver.select(element)
         each.append((driver.read_weights(), driver.latest()))
@@ -87,6 +90,8 @@ def random_accesses(described, seed):
         edges[reg.FLOW] = range(5)
     if elements > 1:
         edges |= dict.fromkeys((reg.ELEMENT, reg.LABEL), (*range(elements + 1), 2**31))
+    if described.entries > 1:
+        edges[reg.ENTRY] = (*range(described.entries + 1), 2**31)
     weights = {"TRAIN": 8, "STORE": 8, "RECOGNISE": 3, "RUN": 4, "RESET": 0.3}
     readable = [r for r in reg.REGISTERS if "R" in r.access]
     while True:

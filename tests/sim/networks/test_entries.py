@@ -16,6 +16,9 @@ TABLES = {
     "folded": table_of(5, lanes=2, stages=1),
     "serial": table_of(2, inputs=2, lanes=1),
     "quadratic": table_of(3, inputs=3, quadratic=True),
+    "delayed": table_of(3, "lms", stages=2, delay=4),
+    "delayed by one": table_of(4, "increment", answers_by_sign=True, delay=1),
+    "delayed quadratic": table_of(2, inputs=3, quadratic=True, delay=2),
 }
 
 
@@ -56,6 +59,17 @@ def test_recognition_takes_a_pattern_in_every_clock():
     assert bench.cycles == circuit.pace.reset_cycles + 20 + circuit.pace.latency
 
 
+def test_with_a_delay_training_takes_a_pattern_in_every_clock_and_counts_those_of_all_entries():
+    circuit, x = table_of(3, "increment", delay=2).variants.zeroed(), [1, -1, 1, 1, -1]
+    sent = [(1, 1), (-1, 0), (None, 1), (None, 1), (None, 0), (1, 2), (1, 3), (1, 3), (None, 2)]
+    patterns = [Pattern(x, label, entry=entry) for label, entry in sent]
+    with open_bench(circuit, None, "python") as bench:
+        steps = bench.run(Traffic(patterns=patterns)).steps
+    bench.scoreboard.assert_clean()
+    assert [step.sum for step in steps] == [0, 0, 0, 6, -6, 0, 0, 0, 6]
+    assert bench.cycles == circuit.pace.reset_cycles + len(sent) + circuit.pace.latency
+
+
 def test_the_wrong_entry_is_caught():
     circuit = TABLES["whole"]
     with open_bench(circuit.with_weights(circuit.weights[::-1]), None, "python") as bench:
@@ -77,8 +91,9 @@ def test_the_verilog_is_clean(name, tmp_path):
     lint(tmp_path, "adaline")
 
 
-def test_a_saved_table_opens_whole(tmp_path):
-    table = replace(TABLES["folded"].table, tag_bits=3)
+@pytest.mark.parametrize("name", ["folded", "delayed"])
+def test_a_saved_table_opens_whole(name, tmp_path):
+    table = replace(TABLES[name].table, tag_bits=3)
     assert load_circuit(table.save(tmp_path)).table == table
 
 
@@ -89,6 +104,9 @@ def test_a_saved_table_opens_whole(tmp_path):
         ("--inputs 4 --tag-bits 3", "needs --entries"),
         ("--inputs 4096 --entries 65536", "past the limit"),
         ("--inputs 4 --entries 4 --quadratic --lanes 2", "give --lanes 10"),
+        ("--inputs 4096 --weight-bits 24 --entries 2 --delay 1", "in a word of RAM"),
+        ("--taps 4 --input-delay 60000 --entries 64", "would hold back 3,840,000 samples"),
+        ("--taps 65 --entries 65536", "past the limit"),
         ("xor --entries 4", "--entries has no meaning"),
     ],
 )

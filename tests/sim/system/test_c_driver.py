@@ -51,6 +51,7 @@ Device = structure(
     answers_by_sign=c_bool,
     elements=c_uint32,
     **dict.fromkeys(("hidden", "input_bits", "output_bits", "features", "regions"), c_uint32),
+    entries=c_uint32,
 )
 CSettings = structure(rule=c_uint32, shift=c_uint32, dead_zone=c_uint64, target=c_uint64)
 Result = structure(sum=c_int64, delta=c_int64, verdict=c_int32)
@@ -322,17 +323,18 @@ def test_it_trains_the_entries_of_a_table(library, released):
         assert CDriver(released, bus).opened is Error.IDENTITY
         driver = CDriver(library, bus)
         lacking = driver.winner(byref(c_uint32()), byref(c_bool())), driver.configure(in_c(GATED))
-        assert {*lacking, driver.train(words(x[0]), 2, None), driver.select(3)} == {Error.ARGUMENT}
+        past_the_last = driver.train(words(x[0]), 2, None), driver.select_entry(3), driver.select(0)
+        assert {*lacking, *past_the_last} == {Error.ARGUMENT}
         lessons = list(zip(x, [2, 0, 2, 1], [1, -1, -1, 1], strict=True))
         for row, entry, label in lessons:
-            assert driver.select(entry) is driver.store(words(row), label) is Error.OK
+            assert driver.select_entry(entry) is driver.store(words(row), label) is Error.OK
             result = driver.get("train", Result, words(row), -label)
             assert as_step(result) == golden.elements[entry].step(row, -label)
         assert driver.start(1) is driver.wait(1000, None) is Error.OK
         for row, entry, label in lessons:
             golden.elements[entry].step(row, label)
         for entry, weights in enumerate(golden.weights):
-            assert driver.select(entry) is Error.OK
+            assert driver.select_entry(entry) is Error.OK
             assert tuple(driver.get("read_weights", c_int64 * 4)) == weights
 
 

@@ -183,10 +183,12 @@ adaline_error adaline_open(adaline *device, adaline_reader *read, adaline_writer
     if (word != ADALINE_IDENTITY)
         return ADALINE_ERROR_IDENTITY;
     TRY(read_features(device));
-    device->elements = device->regions = 1;
+    device->elements = device->entries = device->regions = 1;
     device->hidden = device->input_bits = device->output_bits = 0;
-    if (HAS(device, CLASSES) || HAS(device, ENTRIES) || HAS(device, FIXED))
+    if (HAS(device, CLASSES) || HAS(device, FIXED))
         TRY(get(device, ADALINE_ELEMENTS, &device->elements));
+    if (HAS(device, ENTRIES))
+        TRY(get(device, ADALINE_ENTRIES, &device->entries));
     if (HAS(device, HIDDEN))
         TRY(get(device, ADALINE_HIDDEN, &device->hidden));
     if (HAS(device, KERNELS))
@@ -371,6 +373,14 @@ adaline_error adaline_select(const adaline *device, uint32_t element)
         return ADALINE_ERROR_ARGUMENT;
     TRY(idle(device));
     return put(device, ADALINE_ELEMENT, element);
+}
+
+adaline_error adaline_select_entry(const adaline *device, uint32_t entry)
+{
+    if (!HAS(device, ENTRIES) || entry >= device->entries)
+        return ADALINE_ERROR_ARGUMENT;
+    TRY(idle(device));
+    return put(device, ADALINE_ENTRY, entry);
 }
 
 adaline_error adaline_winner(const adaline *device, uint32_t *winner, bool *tie)

@@ -43,11 +43,12 @@ typedef struct {
     uint32_t inputs, weight_count, weight_bits, level_bits, lanes, capacity;
     bool quadratic;
     bool answers_by_sign; /* adaline_recognise gives the sum's sign, whatever the dead zone */
-    uint32_t elements;    /* 1, or one for each entry or fixed sum, or class after any hidden */
+    uint32_t elements;    /* 1, or one for each fixed sum, or class after any hidden */
     uint32_t hidden;      /* of a MADALINE, whose classes have hidden * regions + 1 weights */
     uint32_t input_bits, output_bits; /* where the inputs are samples; else 0 */
     uint32_t features;                /* ADALINE_HAS_... */
     uint32_t regions;                 /* verdicts of each hidden element: 1 unless it is a kernel */
+    uint32_t entries;                 /* 1 unless it was built with --entries */
 } adaline;
 
 typedef enum {
@@ -122,6 +123,8 @@ adaline_error adaline_latest_error(const adaline *device, int64_t *residue);
 
 /* With several elements. Results and weights are those of the element last selected, at first 0. */
 adaline_error adaline_select(const adaline *device, uint32_t element);
+/* With several entries. Patterns and weights are those of the entry last selected, at first 0. */
+adaline_error adaline_select_entry(const adaline *device, uint32_t entry);
 /* The first class with the latest pattern's largest sum, and whether others share it. */
 adaline_error adaline_winner(const adaline *device, uint32_t *winner, bool *tie);
 

@@ -15,7 +15,8 @@ from adaline_model.combiner.golden import CombinerModel
 from adaline_model.combiner.parameters import CombinerSettings, Towards
 from adaline_model.combiner.timing import pace_of
 from adaline_model.combiner.two_paths import model_of
-from adaline_model.errors import NotBuilt
+from adaline_model.errors import InputError, NotBuilt
+from adaline_model.limits import MAX_WEIGHTS
 from adaline_model.patterns import Integers
 from adaline_model.storage.saved import COMBINER
 from adaline_model.tables.encoding import Encoding
@@ -29,6 +30,7 @@ from adaline_sim.circuits.variants import Variants
 from adaline_sim.traffic import Columns, Pattern
 
 _PORTED = ("dead_zone", "shift")
+_WORDS_WHEN_FOLDED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +158,28 @@ class CombinerVariants(Variants):
             because = "its adders begin a sum before the last symbol is decided"
             raise NotBuilt.of("--constant", "equaliser with feedback taps", because)
         return ConstantCombinerCircuit(replace(self.circuit, setting_ports=False))
+
+    def check_turns(self, entries: int) -> None:
+        geometry = self.circuit.combiner.geometry
+        if geometry.delay:
+            raise NotBuilt(
+                "--entries is not built with a delay: they take turns, one sample at a time, so a "
+                "delay would gain nothing; give --delay 0"
+            )
+        held_back = geometry.input_delay * geometry.beat_inputs + geometry.lag * geometry.parts
+        if entries * held_back > MAX_WEIGHTS:
+            raise InputError(
+                f"{entries:,} entries would hold back {entries * held_back:,} samples, which is "
+                f"past the limit of {MAX_WEIGHTS:,} (2^21); lower --entries"
+            )
+
+    @property
+    def swapped_words(self) -> int:
+        """A folded filter has clocks to spare, and spends a few on a narrower RAM."""
+        geometry = self.circuit.combiner.geometry
+        if not geometry.folded:
+            return 1
+        return _WORDS_WHEN_FOLDED if geometry.tapped else 0
 
     def gates_for_registers(self) -> CombinerCore:
         return replace(self.circuit, setting_ports=True).gates()

@@ -15,7 +15,7 @@ from adaline_model.combiner.combiner import Combiner
 from adaline_model.combiner.constant import Digits, coefficients, further_clocks
 from adaline_model.combiner.golden import CombinerModel, row_terms
 from adaline_model.combiner.timing import constant_pace
-from adaline_model.errors import InputError, NoMeaning
+from adaline_model.errors import InputError, NoMeaning, NotBuilt
 from adaline_model.limits import MIN_WEIGHT_BITS
 from adaline_model.patterns import Integers
 from adaline_model.raw.ramps import Sampling
@@ -139,6 +139,11 @@ class ConstantCombinerCircuit(Circuit[CombinerModel]):
 @dataclass(frozen=True, eq=False)
 class ConstantCombinerVariants(Variants):
     circuit: ConstantCombinerCircuit
+
+    def check_turns(self, entries: int) -> None:
+        if self.circuit.combiner.geometry.tapped:
+            raise NotBuilt.of("--entries", self.circuit.NOUN, "it has only one line of samples")
+        super().check_turns(entries)
 
     def shrunk(self, read: Callable[[], Dataset]) -> Circuit:
         if not self.circuit.classifies:

@@ -94,7 +94,7 @@ class TwoLayers(Circuit[MadalineModel]):
     @classmethod
     def check_choices(cls, choices: Choices) -> None:
         if cls.STEP:
-            refuse_delay(choices, cls.NOUN)
+            refuse_delay(choices.delay, cls.NOUN)
         taken = ["weight_bits", "dead_zone", "lanes", "stages", "input_bits", "headroom"]
         taken += ["kernel", "stride", "pool"]
         choices.takes_only([*taken, "target"] if cls.STEP else taken, f"this {cls.NOUN}")

@@ -166,6 +166,13 @@ class RawCircuit(Circuit[Model]):
         assert self.inner.encoding
         return self.inner.encoding
 
+    @property
+    def entries(self) -> int:
+        return self.inner.entries
+
+    def turns_away(self, pattern: Pattern) -> bool:
+        return self.inner.turns_away(pattern)
+
     def adapted(self, steps: NDArray[Any]) -> Integers:
         return self.inner.adapted(steps)
 

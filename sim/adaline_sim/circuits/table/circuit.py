@@ -4,14 +4,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from adaline_hdl.cores.table import TableCore
 from adaline_model.choices import Choices
-from adaline_model.errors import InputError, NoMeaning, NotBuilt
 from adaline_model.golden import Step
-from adaline_model.layers.entries import ElementModels, EntryTable
+from adaline_model.layers.entries import EntryTable, TableModel
 from adaline_model.parameters import Settings
 from adaline_model.patterns import Integers
 from adaline_model.storage.saved import TABLE
@@ -23,11 +21,11 @@ from adaline_sim.circuits.table.exercises import TableExercises
 from adaline_sim.circuits.table.sheet import TableSheet
 from adaline_sim.circuits.table.task import TableTask
 from adaline_sim.circuits.variants import Variants
-from adaline_sim.traffic import Access, Columns, Fields, Operation, Pattern
+from adaline_sim.traffic import Access, Columns, Fields, Operation, Pattern, addressed
 
 
 @dataclass(frozen=True, eq=False)
-class TableCircuit(Circuit[ElementModels]):
+class TableCircuit(Circuit[TableModel]):
     """A `Pattern` gives its `entry` and `tag`. Rows of bare inputs all go to entry 0."""
 
     FORMAT = TABLE
@@ -37,19 +35,9 @@ class TableCircuit(Circuit[ElementModels]):
     table: EntryTable
     setting_ports: bool = False
 
-    @classmethod
-    def of(cls, circuit: Circuit, entries: int | None, tag_bits: int | None) -> Circuit:
-        """Every entry starts with the weights of `circuit`, which must be one plain element."""
-        if entries is None:
-            raise InputError("--tag-bits is for a table, so it needs --entries")
-        if isinstance(circuit, TableCircuit):
-            raise NoMeaning.of("--entries", circuit.NOUN, "it has its entries already")
-        if not circuit.STEP:
-            raise NoMeaning.of("--entries", circuit.NOUN, "entries that never learn stay alike")
-        if not isinstance(circuit, ElementCircuit):
-            raise NotBuilt.of("--entries", circuit.NOUN, "each entry is one element on ±1 inputs")
-        width = EntryTable.tag_bits if tag_bits is None else tag_bits
-        return cls(EntryTable.of(circuit.element, entries, width))
+    @property
+    def entries(self) -> int:
+        return self.table.entries
 
     @property
     def first(self) -> ElementCircuit:
@@ -58,25 +46,26 @@ class TableCircuit(Circuit[ElementModels]):
     def gates(self) -> TableCore:
         return TableCore(self.table, setting_ports=self.setting_ports)
 
-    def model(self) -> ElementModels:
-        return ElementModels(self.table)
+    def model(self) -> TableModel:
+        return TableModel(self.table)
 
     def follow(
         self,
-        model: ElementModels,
+        model: TableModel,
         x: NDArray[Any],
         labels: NDArray[Any] | None,
         steps: Integers | None,
     ) -> Columns:
         return self.first.follow(model.elements[0], x, labels, steps)
 
-    def respond(self, model: ElementModels, operation: Operation) -> Fields:
+    def respond(self, model: TableModel, operation: Operation) -> Fields:
         if isinstance(operation, Access):
             return super().respond(model, operation)
         if operation.settings:
             model.settings = operation.settings
         tag = {"tag": operation.tag % 2**self.table.tag_bits}
         if operation.beats not in (None, self.pace.beats) or operation.entry >= self.table.entries:
+            model.pass_over(1)
             return self.MISFRAMED | tag
         step: Step = model.elements[operation.entry].step(operation.x, operation.label)
         return step._asdict() | tag
@@ -91,11 +80,7 @@ class TableCircuit(Circuit[ElementModels]):
         return self.first.beats(x, labels, settings)
 
     def beats_of(self, pattern: Pattern, settings: Settings | None = None) -> Columns:
-        if not 0 <= pattern.entry < 1 << (self.table.entries - 1).bit_length():
-            raise InputError(f"the port of this table cannot name entry {pattern.entry}")
-        beats = super().beats_of(pattern, settings)
-        own = {"entry": pattern.entry, "tag": pattern.tag}
-        return beats | {name: np.full(len(beats["x"]), value) for name, value in own.items()}
+        return addressed(super().beats_of(pattern, settings), pattern, self.entries)
 
     def label_from(self, code: int) -> int:
         return 2 * code - 1

@@ -11,6 +11,12 @@ from adaline_sim.circuits.sheet import Sheet
 if TYPE_CHECKING:
     from adaline_sim.circuits.table.circuit import TableCircuit
 
+ENTRY_MEANINGS = {
+    "i.entry": "The entry that takes the pattern, from 0; read with its first beat",
+    "i.tag": "Any number; read with the last beat",
+    "o.tag": "The pattern's",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class TableSheet(Sheet):
@@ -23,9 +29,7 @@ class TableSheet(Sheet):
     @property
     def meanings(self) -> Mapping[str, str]:
         return element_sheet.MEANINGS | {
-            "i.entry": "The weight vector to use, from 0; read with a pattern's first beat",
-            "i.tag": "Any number; read with the last beat",
-            "o.tag": "The pattern's",
+            **ENTRY_MEANINGS,
             "o.misframed": "`tlast` came early or late, or there is no such entry; all but the "
             "tag is 0, and no weight has changed",
             "access.element": "The entry whose weight it is",

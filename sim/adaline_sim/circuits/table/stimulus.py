@@ -171,6 +171,20 @@ class TableStimulus(ManyElements):
             if beyond := self._codes[self._count :]:
                 yield self._addressed(self.rng.choice(beyond), update)
             yield self._addressed(place, one.again())
+            if self._geometry.delay:
+                yield from self._late_among_others(place, other)
+
+    def _late_among_others(self, place: int, other: int) -> Operations:
+        """Patterns for other entries move an update through the delay, and so do their updates."""
+        one, another, delay = self._one(place), self._one(other), self._geometry.delay
+        for between in (delay - 1, delay):
+            yield from self._from(place, one.ready_for(1))
+            yield self._addressed(place, one.updating())
+            yield from (self._addressed(other, another.updating()) for _ in range(between))
+            yield self._addressed(place, one.again())
+        for _ in range(2 * delay):
+            entry = self.rng.choice([place, other])
+            yield self._addressed(entry, self._one(entry).updating())
 
     def random_pattern(self) -> Pattern:
         if (entry := self.rng.choice(self._codes)) < self._count:
