@@ -19,10 +19,11 @@ class Recogniser(wiring.Component):
 
     def deliver(
         self, m: Module, result: Value, finishing: Value, cycles: int, *, depth: int, idle: Value
-    ) -> None:
+    ) -> Value:
         """Queue the `result` that comes `cycles` after each pulse of `finishing`.
 
-        A pattern is taken while the datapath is `idle` and the queue has a place for it.
+        A pattern is taken while the datapath is `idle` and the queue has a place for it. Returns
+        the pulse that goes with the `result`.
         """
         m.submodules.result_queue = queue = ResultQueue(self.o.payload.shape(), depth)
         wiring.connect(m, queue.o, wiring.flipped(self.o))
@@ -34,3 +35,4 @@ class Recogniser(wiring.Component):
             pulse.eq(finishing),
             queue.push.eq(delayed(m, pulse, cycles, "finishing", reset=True)),
         ]
+        return queue.push

@@ -45,9 +45,8 @@ class Variants:
 
     def shrunk(self, read: Callable[[], Dataset]) -> "Circuit":
         """A constant circuit in fewer gates, with the same answers on what it will `read`."""
-        raise NotBuilt.of(
-            "--shrink", self.circuit.NOUN, "the search takes one element on ±1 inputs, or a bank"
-        )
+        because = "the search takes only what `run` has trained"
+        raise NotBuilt.of("--shrink", self.circuit.NOUN, because)
 
     def check_turns(self, entries: int) -> None:
         """Refuse it, unless so many entries can take turns on its gates."""

@@ -23,7 +23,7 @@ from adaline_sim.corners.symbols import OUTPUT, SymbolCorners, as_met, in_part, 
 from adaline_sim.corners.values import Measures
 from adaline_sim.traffic import Pattern
 
-SUM, UNBOUNDED = "sum", "rounded sum"
+SUM, UNBOUNDED, FORWARD_SUM = "sum", "rounded sum", "sum of the samples"
 PRODUCT, WHOLE_PRODUCT = "product", "rounded product"
 
 
@@ -79,9 +79,9 @@ class PartCorners:
 
     @cached_property
     def plane(self) -> tuple[int, ...]:
-        """What the sum starts from, and then the coefficient of each term that varies."""
+        """What the sum starts from, and then the coefficient of each term of the samples."""
         if self.geometry.tapped:
-            return (0, *self._factors(self.part).tolist())
+            return (0, *self._factors(self.part)[: self.geometry.forward_terms].tolist())
         return (self.coefficients[0] * self.geometry.threshold_input, *self.coefficients[1:])
 
     @cached_property
@@ -93,10 +93,20 @@ class PartCorners:
         return plane.reshape(-1, len(geometry.powers), geometry.parts)[:, 0].ravel()
 
     @cached_property
-    def sums(self) -> Span:
+    def forward_sums(self) -> Span:
+        """Without any symbols that are fed back."""
         ends = np.multiply.outer(self.plane[1:], weight_range(self.geometry.input_bits))
         least, most = int(ends.min(axis=1).sum()), int(ends.max(axis=1).sum())
         return Span(self.plane[0] + least, self.plane[0] + most)
+
+    @cached_property
+    def sums(self) -> Span:
+        geometry, (least, most) = self.geometry, self.forward_sums
+        highest = geometry.slicer.highest_verdict if geometry.slicer else 1
+        symbols = [self.symbols.symbol(verdict) for verdict in (-highest, highest)]
+        terms = [symbol << geometry.input_bits >> geometry.output_bits for symbol in symbols]
+        ends = np.multiply.outer(self._factors(self.part)[geometry.forward_terms :], terms)
+        return Span(least + int(ends.min(axis=1).sum()), most + int(ends.max(axis=1).sum()))
 
     def total_for(self, output: int) -> int:
         point = self.geometry.sum_point
@@ -114,8 +124,8 @@ class PartCorners:
             yield from clamp(WHOLE_PRODUCT, (low, high), whole)
         if self.is_linear:
             # These take every adder to the end of its range.
-            yield exactly("least sum", SUM, self.sums.least)
-            yield exactly("greatest sum", SUM, self.sums.most)
+            yield exactly("least sum", FORWARD_SUM, self.forward_sums.least)
+            yield exactly("greatest sum", FORWARD_SUM, self.forward_sums.most)
         unclamped = Span(0, self.total_for(limits[1]))
         yield from rounding(SUM, point, self.sums, sizes=unclamped, short=True)
         yield from clamp(UNBOUNDED, limits, unbounded)
@@ -124,13 +134,14 @@ class PartCorners:
             yield from searched.declared() if searched else ()
 
     def terms_of(self, x: Integers) -> Integers:
+        """As if no symbol had been fed back."""
         geometry = self.geometry
         if not geometry.tapped:
             return row_terms(geometry, x)
         samples = x.reshape(-1, geometry.references * geometry.parts)
-        return entering_terms(replace(geometry, samples_per_symbol=1), samples).reshape(
-            -1, geometry.terms
-        )
+        forward = entering_terms(replace(geometry, samples_per_symbol=1), samples)
+        forward = forward.reshape(-1, geometry.forward_terms)
+        return np.pad(forward, ((0, 0), (0, geometry.feedback_terms)))
 
     def measures(self, x: Integers, terms: Integers) -> Measures:
         """For rows of inputs and their terms. Each quantity has a row for each."""
@@ -138,10 +149,12 @@ class PartCorners:
         sums = terms @ np.column_stack([self._factors(part) for part in parts])
         unbounded = rounded(sums, geometry.sum_point)
         outputs = np.clip(unbounded, *weight_range(geometry.output_bits))
+        forward = slice(geometry.forward_terms)
         first, second = np.array(geometry.pairs, np.int64).reshape(-1, 2).T
         products = x[:, first] * x[:, second]
         amounts = {
             SUM: sums[:, :1],
+            FORWARD_SUM: terms[:, forward] @ self._factors(self.part)[forward, None],
             UNBOUNDED: unbounded[:, :1],
             OUTPUT: outputs[:, :1],
             PRODUCT: products,

@@ -10,7 +10,6 @@ from adaline_model.combiner.constant import Digits, coefficients
 from adaline_model.combiner.golden import CombinerModel
 from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
 from adaline_model.combiner.timing import constant_pace
-from adaline_model.errors import NotBuilt
 from adaline_model.parameters import weight_range
 from adaline_sim.bench import open_bench
 from adaline_sim.circuits.combiner import CombinerCircuit
@@ -72,8 +71,10 @@ def test_any_widths_give_the_frozen_learners_outputs_at_the_stated_pace(seed):
 
 
 @pytest.mark.parametrize("seed", range(14))
-def test_a_constant_equaliser_does_too(seed):
-    circuit = CombinerCircuit(random_equaliser(seed, feedback_taps=0)).variants.constant()
+@pytest.mark.parametrize("feedback_taps", [0, 3])
+def test_a_constant_equaliser_does_too(seed, feedback_taps):
+    learner = CombinerCircuit(random_equaliser(seed, feedback_taps=feedback_taps))
+    circuit = learner.variants.constant()
     patterns = list(circuit.exercises.stimulus(random.Random(seed)).random(24))
     stalls = (
         {"o": np.append(np.random.default_rng(seed).random(40) < 0.7, False)} if seed % 2 else {}
@@ -81,8 +82,3 @@ def test_a_constant_equaliser_does_too(seed):
     with open_bench(circuit, None, "python") as bench:
         assert len(bench.run(Traffic(patterns=patterns, stalls=stalls)).steps) == len(patterns)
     bench.scoreboard.assert_clean()
-
-
-def test_feedback_taps_are_not_built():
-    with pytest.raises(NotBuilt, match="before the last symbol is decided"):
-        CombinerCircuit(random_equaliser(0, feedback_taps=1)).variants.constant()

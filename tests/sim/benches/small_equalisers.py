@@ -22,8 +22,8 @@ def grid(**shape):
 
 
 def ring(**shape):
-    symbols = {"constellation": "psk8", "target": 11, "feedback_taps": 1}
-    return small("lms", complex_samples=True, **symbols, **{"lanes": 2} | shape)
+    symbols = {"constellation": "psk8", "target": 11}
+    return small("lms", complex_samples=True, **symbols, **{"lanes": 2, "feedback_taps": 1} | shape)
 
 
 def narrow():

@@ -4,6 +4,7 @@ import numpy as np
 
 from adaline_hdl.blocks import slicer
 from adaline_hdl.cores.constant import combiner as constant_gates
+from adaline_hdl.cores.constant import feedback
 from adaline_hdl.sources import powers
 from adaline_hdl.terms import products
 from adaline_hdl.terms.products import ComplexProducts
@@ -18,6 +19,7 @@ KINDS = {
     "equaliser": grid,
     "feedback_equaliser": ring,
     "constant_equaliser": lambda: grid(powers=(1, 3), input_point=2, delay=0).variants.constant(),
+    "constant_feedback": lambda: ring(lanes=8, feedback_taps=2).variants.constant(),
 }
 
 MUTATED = {"equaliser": narrow}
@@ -54,6 +56,10 @@ def _slope(by):
     return mistaken
 
 
+def misses_the_latest_symbol(decided, new, old):
+    return old
+
+
 LEVELS = [f"combiner.settings.{name}" for name in ("dead_zone", "shift", "gain", "floor", "leak")]
 TARGET, MODULUS = "combiner.settings.target", "combiner.settings.modulus"
 OF_SAMPLES = planted.WEIGHT_CLAMPS + planted.SAMPLE_CLAMPS + planted.ROUNDINGS
@@ -86,6 +92,13 @@ FAULTS = {
         + _clamps_and_roundings(powers)
         + _in(constant_gates, "saturated", planted.wraps_upwards, planted.wraps_downwards),
     ),
+    "constant_feedback": (
+        [],
+        [
+            *_in(constant_gates, "saturated", planted.wraps_upwards, planted.wraps_downwards),
+            (feedback, "Mux", misses_the_latest_symbol),
+        ],
+    ),
 }
 LONG = {name: "`equaliser` has most of their stimulus" for name in KINDS if name != "equaliser"}
 
@@ -113,6 +126,7 @@ SIZES = {
     ),
     "amplifier": lambda: untrained(1, True, taps=3, powers=(1, 3), rule="lms"),
     "constant qam16 equaliser": lambda: constant(taps=5, constellation="qam16"),
+    "constant feedback": lambda: constant(taps=5, constellation="qam16", feedback_taps=3),
 }
 LARGE = {
     "long equaliser": lambda: untrained(taps=128, constellation="qam16", feedback_taps=16),
@@ -120,6 +134,10 @@ LARGE = {
     "blind pam4 equaliser": lambda: untrained(taps=9, constellation="pam4", blind=True),
     "sign-data equaliser": lambda: untrained(taps=4, constellation="qpsk", rule="sign-data"),
     "constant psk8 equaliser": lambda: constant(taps=5, constellation="psk8"),
+    "long constant feedback": lambda: constant(
+        taps=24, constellation="qam64", feedback_taps=8, samples_per_symbol=2, input_delay=3
+    ),
+    "constant real feedback": lambda: constant(taps=6, constellation="pam4", feedback_taps=4),
     "constant amplifier": lambda: constant(taps=3, powers=(1, 3)),
 }
 ON_A_BUS = {

@@ -12,6 +12,7 @@ from adaline_hdl.blocks.pipeline import delayed, named
 from adaline_hdl.blocks.sample_payloads import outcome_layout
 from adaline_hdl.blocks.slicer import Cuts, sliced
 from adaline_hdl.cores.constant.digit_serial import DigitSerialSum
+from adaline_hdl.cores.constant.feedback import ConstantFeedback
 from adaline_hdl.cores.delivery import Recogniser
 from adaline_hdl.sources.alignment import SampleDelay
 from adaline_hdl.sources.powers import entering_terms, raising_clocks
@@ -24,7 +25,8 @@ class ConstantCombiner(Recogniser):
 
     The terms xᵢ are the learner's: a filter's last samples, or the threshold input, a row and its
     products. Each waits in a shift register, from which a `DigitSerialSum` takes a digit a clock.
-    A complex filter has one of those for each part of its sum. No symbol is fed back.
+    A complex filter has one of those for each part of its sum.
+    An equaliser's own symbols join that sum just before it is rounded, from a `ConstantFeedback`.
 
     Members
     -------
@@ -67,6 +69,7 @@ class ConstantCombiner(Recogniser):
         constant = 1 << geometry.sum_point - 1 if geometry.sum_point > 0 else 0
         coefficients = self._coefficients
         if geometry.tapped:
+            coefficients = coefficients[: geometry.forward_terms]
             digits = self._taps(m, accept, free, busy)
         else:
             threshold_weight, *coefficients = coefficients
@@ -88,8 +91,29 @@ class ConstantCombiner(Recogniser):
         # The queue has a place for each pattern that can be begun before a result is taken.
         depth = 2 + -(-(raising + latency + 1) // count)
         idle = ~clocks[: count - 1].any() if raising and count > 1 else free
-        self.deliver(m, self._result(m, totals), turn[-1], latency, depth=depth, idle=idle)
+        result = Signal(self.o.payload.shape())
+        decided = self.deliver(m, result, turn[-1], latency, depth=depth, idle=idle)
+        if geometry.feedback_taps:
+            totals = self._with_feedback(m, totals, result.verdict, decided)
+        self._decide(m, totals, result)
         return m
+
+    def _with_feedback(
+        self, m: Module, totals: Sequence[Value], verdict: Value, decided: Value
+    ) -> list[Value]:
+        geometry = self._geometry
+        by_part = [*self._by_part(self._coefficients[geometry.forward_terms :]).values()]
+        # A slicer takes a clock, by the end of which the next total may be there.
+        at_once = bool(geometry.slicer) and self._digits.count == 1
+        m.submodules.feedback = feedback = ConstantFeedback(
+            geometry, by_part, self._target, at_once=at_once
+        )
+        m.d.comb += [
+            feedback.verdict.eq(verdict),
+            feedback.decided.eq(decided),
+        ]
+        pairs = enumerate(zip(totals, feedback.sums, strict=True))
+        return [named(m, total + fed_back, f"total{at}") for at, (total, fed_back) in pairs]
 
     def _by_part(self, coefficients: Sequence[int]) -> dict[str, Sequence[int]]:
         """What multiplies each term in each part: (a + jb)(c + jd) = ac − bd + j(bc + ad)"""
@@ -120,9 +144,9 @@ class ConstantCombiner(Recogniser):
             x = delay.late
         entering = enumerate(entering_terms(m, geometry, list(x), held=False))
         newest = [self._digit_by_digit(m, term, free, f"x{place}") for place, term in entering]
-        if geometry.terms == len(newest):
+        if geometry.forward_terms == len(newest):
             return newest
-        older = unsigned((geometry.terms - len(newest)) * digits.bits)
+        older = unsigned((geometry.forward_terms - len(newest)) * digits.bits)
         m.submodules.delay_line = line = SampleDelay(older, digits.count)
         m.d.comb += [
             line.sample.eq(Cat(*newest, line.late)),
@@ -141,8 +165,8 @@ class ConstantCombiner(Recogniser):
             terms.append(saturated(product, geometry.input_bits))
         return terms
 
-    def _result(self, m: Module, totals: Sequence[Value]) -> Value:
-        geometry, result = self._geometry, Signal(self.o.payload.shape())
+    def _decide(self, m: Module, totals: Sequence[Value], result: data.View) -> None:
+        geometry = self._geometry
         outputs, verdicts = [], []
         for at, total in enumerate(totals):
             unbounded = named(m, total.shift_right(geometry.sum_point), f"unbounded{at}")
@@ -161,4 +185,3 @@ class ConstantCombiner(Recogniser):
             result.output.eq(Cat(outputs)),
             result.verdict.eq(Cat(verdicts)),
         ]
-        return result

@@ -39,12 +39,7 @@ class OneForEachClassSheet(Sheet):
         return {"inputs": inputs, "parameters": parameters, "weights": bank.weights}
 
     def shrunk_words(self) -> list[str]:
-        if not (count := self.circuit.shrunk_for):
-            return []
-        return [
-            "Its weights are shrunk, so its sums are not the saved bank's. It names the same "
-            f"class for the {count:,} patterns given that had no tie; for others it may not."
-        ]
+        return shrunk_words(self.circuit.shrunk_for, "bank")
 
     def weight_maps(self) -> Iterator[WeightMap]:
         encoding, weights = self.circuit.task.known_encoding(), np.array(self.bank.weights)
@@ -148,3 +143,12 @@ class ConstantBankSheet(OneForEachClassSheet):
     def remedy(self, resource: str, share: float) -> str:
         in_ram = "leave out --constant, to keep the weights in block RAM"
         return in_ram if self.circuit.shrunk_for else f"give --shrink DATA, or {in_ram}"
+
+
+def shrunk_words(patterns: int | None, noun: str) -> list[str]:
+    if not patterns:
+        return []
+    return [
+        f"Its weights are shrunk, so its sums are not the saved {noun}'s. It names the same "
+        f"class for the {patterns:,} patterns given that had no tie; for others it may not."
+    ]

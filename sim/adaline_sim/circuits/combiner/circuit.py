@@ -154,9 +154,6 @@ class CombinerVariants(Variants):
         return replace(self.circuit, setting_ports=True)
 
     def constant(self) -> Circuit:
-        if self.circuit.combiner.geometry.feedback_taps:
-            because = "its adders begin a sum before the last symbol is decided"
-            raise NotBuilt.of("--constant", "equaliser with feedback taps", because)
         return ConstantCombinerCircuit(replace(self.circuit, setting_ports=False))
 
     def check_turns(self, entries: int) -> None:

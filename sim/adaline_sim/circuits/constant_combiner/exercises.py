@@ -1,7 +1,7 @@
 """Traffic for constant weights on samples. With nothing to write, it solves for the samples."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from random import Random
@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from adaline_model.combiner.golden import CombinerModel
 from adaline_model.networks.fixed_point import FixedPoint
 from adaline_model.patterns import Integers
+from adaline_sim.circuits.constant_combiner.feedback import CornerSearch
 from adaline_sim.circuits.exercises import Exercises
 from adaline_sim.circuits.input_space import CodeSpace, InputSpace
 from adaline_sim.circuits.sequences import (
@@ -49,20 +51,20 @@ class ConstantCombinerExercises(Exercises):
     def stimulus(
         self, rng: Random, lacks: frozenset[str] = frozenset(), space: InputSpace | None = None
     ) -> "ConstantSampleStimulus":
-        return ConstantSampleStimulus(self.corners(), self.circuit.digits.count, rng, space)
+        return ConstantSampleStimulus(self.circuit, rng, space)
 
 
 class ConstantSampleStimulus(Sequences):
-    """A pattern takes so many `clocks`. Behind an encoder, rows keep to a `space`."""
+    """Behind an encoder, rows keep to a `space`."""
 
     def __init__(
-        self, corners: ConstantSampleCorners, clocks: int, rng: Random, space: InputSpace | None
+        self, circuit: "ConstantCombinerCircuit", rng: Random, space: InputSpace | None
     ) -> None:
         super().__init__(rng)
-        self._corners, self._geometry = corners, corners.geometry
+        self._corners, self._combiner = circuit.exercises.corners(), circuit.combiner
+        self._geometry, self._clocks = circuit.combiner.geometry, circuit.digits.count
         # A filter's corners span many patterns, and a space holds only one.
-        self._space = None if corners.geometry.tapped else space
-        self._clocks = clocks
+        self._space = None if self._geometry.tapped else space
         self._point = FixedPoint(bits=self._geometry.input_bits, fraction_bits=0)
 
     def directed(self, length: int = RANDOM_LENGTH) -> Directed:
@@ -73,19 +75,24 @@ class ConstantSampleStimulus(Sequences):
         return self._vectors(self._at_corners[:most])
 
     def _vectors(self, at_corners: Sequence[list[int]]) -> Operations:
+        geometry = self._geometry
+        beats = self._through_the_line(at_corners) if geometry.tapped else at_corners
+        if geometry.feedback_taps:
+            undelayed = replace(geometry, input_delay=0, lag=0)
+            model = CombinerModel(undelayed, self._combiner.settings, self._combiner.weights)
+            beats = CornerSearch(self._corners, model).after(beats)
+        yield from map(Pattern, beats)
+        yield from self.random(affordable(self._clocks, 128) + geometry.input_delay)
+
+    def _through_the_line(self, at_corners: Sequence[list[int]]) -> Iterable[list[int]]:
         """A filter begins with an impulse, so its first outputs are its coefficients."""
         geometry, width = self._geometry, self._geometry.references * self._geometry.parts
-        if geometry.tapped:
-            zeros = [0] * (geometry.inputs * width)
-            impulses = [[*zeros[at + 1 :], self._point.highest, *zeros[:at]] for at in range(width)]
-            for taps in (*impulses[::-1], *at_corners):
-                # A pattern has its oldest sample first.
-                padded = np.pad(taps, (0, -len(taps) % geometry.beat_inputs))
-                beats = padded.reshape(-1, width)[::-1].reshape(-1, geometry.beat_inputs)
-                yield from map(Pattern, beats.tolist())
-        else:
-            yield from map(Pattern, at_corners)
-        yield from self.random(affordable(self._clocks, 128) + geometry.input_delay)
+        zeros = [0] * (geometry.inputs * width)
+        impulses = [[*zeros[at + 1 :], self._point.highest, *zeros[:at]] for at in range(width)]
+        for taps in (*impulses[::-1], *at_corners):
+            # A pattern has its oldest sample first.
+            padded = np.pad(taps, (0, -len(taps) % geometry.beat_inputs))
+            yield from padded.reshape(-1, width)[::-1].reshape(-1, geometry.beat_inputs).tolist()
 
     @cached_property
     def _at_corners(self) -> list[list[int]]:

@@ -119,7 +119,7 @@ class ConstantCombinerSheet(Sheet):
         if geometry.tapped:
             said = [
                 "The terms x₀, x₁, … are the last samples, newest first, and zeros after reset.",
-                *symbol_sheet.terms(geometry),
+                *symbol_sheet.terms(geometry, learns=False),
             ]
         else:
             said = [f"The term x₀ is {geometry.threshold_input}, and the inputs follow."]

@@ -52,7 +52,6 @@ class InTurnStimulus(Sequences):
         return tests | {"entries": self.entries, "interruptions": self.interruptions}
 
     def plain(self) -> Operations:
-        yield from self.read_back()
         yield from self._to(self._count - 1, self._of(self._count - 1).plain())
         yield from self.interruptions()
         yield from self.entries()

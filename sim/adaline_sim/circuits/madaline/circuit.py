@@ -1,5 +1,6 @@
 """MADALINE: the circuit that learns in both layers, and the one with constant weights."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,8 +17,10 @@ from adaline_model.layers.pooling import signatures
 from adaline_model.parameters import Settings
 from adaline_model.patterns import Integers
 from adaline_model.sizing import madaline as madaline_sizing
+from adaline_model.sizing.narrow_madaline import narrowest_madaline
 from adaline_model.storage.saved import MADALINE
 from adaline_model.tables.encoding import Encoding
+from adaline_model.tables.loading import Dataset
 from adaline_model.timing import Pace
 from adaline_sim.circuits.bank.samples import layer_beats, with_margin
 from adaline_sim.circuits.bank.task import ClassesTask
@@ -151,6 +154,9 @@ class MadalineCircuit(TwoLayers):
 class ConstantMadalineCircuit(TwoLayers):
     NOUN = "MADALINE with constant weights"
 
+    # For so many patterns, if its weights are narrower than those that were saved.
+    shrunk_for: int | None = None
+
     @property
     def pace(self) -> Pace:
         return self.madaline.constant_pace
@@ -162,6 +168,20 @@ class ConstantMadalineCircuit(TwoLayers):
     @property
     def exercises(self) -> ConstantMadalineExercises:
         return ConstantMadalineExercises(self)
+
+    @property
+    def variants(self) -> "ConstantMadalineVariants":
+        return ConstantMadalineVariants(self)
+
+
+@dataclass(frozen=True, eq=False)
+class ConstantMadalineVariants(Variants):
+    circuit: ConstantMadalineCircuit
+
+    def shrunk(self, read: Callable[[], Dataset]) -> Circuit:
+        circuit = self.circuit
+        narrow, patterns = narrowest_madaline(circuit.madaline, circuit.task.inputs(read())[0])
+        return replace(circuit, madaline=narrow, shrunk_for=patterns)
 
 
 @dataclass(frozen=True, eq=False)

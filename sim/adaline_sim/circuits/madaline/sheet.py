@@ -10,7 +10,7 @@ from adaline_model.layers.madaline import Madaline
 from adaline_model.parameters import weight_range
 from adaline_model.support.wording import counted
 from adaline_sim.circuits.bank import samples
-from adaline_sim.circuits.bank.sheet import CONTEST_MEANINGS
+from adaline_sim.circuits.bank.sheet import CONTEST_MEANINGS, shrunk_words
 from adaline_sim.circuits.element import sheet as element_sheet
 from adaline_sim.circuits.madaline import kernel_sheet as kernels
 from adaline_sim.circuits.sheet import Sheet, WeightMap
@@ -196,4 +196,12 @@ class ConstantMadalineSheet(TwoLayersSheet):
         return "A MADALINE with its weights in ROM, for recognition only."
 
     def words(self) -> list[str]:
-        return [*super().words(), "Recognition only, with the weights in ROM."]
+        return [*super().words(), "Recognition only, with the weights in ROM.", *self._shrunk_words]
+
+    def _operation(self) -> Iterator[str]:
+        yield from super()._operation()
+        yield from self._shrunk_words
+
+    @property
+    def _shrunk_words(self) -> list[str]:
+        return shrunk_words(self.circuit.shrunk_for, "MADALINE")
