@@ -31,7 +31,9 @@ def narrowest_madaline(madaline: Madaline, x: NDArray[Any]) -> tuple[Madaline, i
     # A weight must be as wide as a sample.
     least = max(madaline.geometry.input_bits, MIN_WEIGHT_BITS)
     for bits in range(least, madaline.geometry.weight_bits):
-        if narrow := _in_bits(madaline, bits, x, winners):
+        # Most widths already fail on a part of many patterns.
+        is_worth_trying = len(x) <= _BLOCK or _in_bits(madaline, bits, x[:_BLOCK], winners[:_BLOCK])
+        if is_worth_trying and (narrow := _in_bits(madaline, bits, x, winners)):
             return narrow, len(x)
     return madaline, len(x)
 

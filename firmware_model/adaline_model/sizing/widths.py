@@ -106,6 +106,9 @@ def geometry_for(
     every = [usual, *others]
     # A complex product multiplies by the sum of two parts, which has a bit more.
     least = min(_MULTIPLIER_BITS - shape.complex_samples, output_bits + 2)
+    if choices.weight_bits and shape.constellation:
+        # Symbols need few bits. Who asks for narrow weights wants the adders narrow as well.
+        least = min(least, choices.weight_bits - _GUARD_BITS)
 
     whole = max(each.whole for each in every)
     fraction = max(usual.fraction, least - whole)

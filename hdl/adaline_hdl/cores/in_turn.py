@@ -36,7 +36,7 @@ class InTurn(wiring.Component):
     """
 
     def __init__(self, core: Any, entries: int, tag_bits: int, *, beats: int, words: int) -> None:
-        self._core, self._entries, self._beats, self._words = core, entries, beats, words
+        self.core, self._entries, self._beats, self._words = core, entries, beats, words
         entry, tag = {"entry": tree_levels(entries)}, {"tag": tag_bits}
         super().__init__(
             {
@@ -49,7 +49,7 @@ class InTurn(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.turns = turns = Turns(self._core, self._entries, self._words)
+        m.submodules.turns = turns = Turns(self.core, self._entries, self._words)
         restoring = self._restore(m, turns)
         partway = Signal()
         # Neither a pattern nor an access is on its way.
@@ -70,7 +70,7 @@ class InTurn(wiring.Component):
 
     def _serve_accesses(self, m: Module, turns: Turns, free: Value, restoring: Value) -> Value:
         """Returns whether an access is waiting for its turn."""
-        core, request = self._core, Signal(self.access.payload.shape(), reset_less=True)
+        core, request = self.core, Signal(self.access.payload.shape(), reset_less=True)
         waiting = Signal()
         # From its acceptance until its reply is taken.
         unanswered = Signal()
@@ -78,11 +78,11 @@ class InTurn(wiring.Component):
         m.d.comb += self.access.ready.eq(~(unanswered | restoring))
         with m.If(self.reply.valid & self.reply.ready):
             m.d.sync += unanswered.eq(0)
-        with m.If(self.access.ready):
+        with m.If(self.access.valid & self.access.ready):
             m.d.sync += [
                 request.eq(self.access.payload),
-                waiting.eq(self.access.valid),
-                unanswered.eq(self.access.valid),
+                waiting.eq(1),
+                unanswered.eq(1),
             ]
 
         has_turn = Signal()
@@ -106,7 +106,7 @@ class InTurn(wiring.Component):
         return waiting
 
     def _take_patterns(self, m: Module, turns: Turns, partway: Signal, *, may_begin: Value) -> None:
-        core, given = self._core, self.i.payload
+        core, given = self.core, self.i.payload
         beat = Signal(given.shape(), reset_less=True)
         accept = named(m, self.i.valid & self.i.ready, "accept")
         is_last = given.last if self._beats > 1 else Const(1)

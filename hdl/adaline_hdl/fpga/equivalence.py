@@ -17,10 +17,7 @@ Equivalence = Literal["equivalent", "differs", "undecided"]
 # Nothing is optimised before each x is 0, so neither side gets to choose a value that suits it.
 # Only products are narrowed, for Yosys's `wreduce` loses the sign of Amaranth's `word_select`.
 # AIGER knows no clocks, so every register must take the rising edge of the one clock.
-_MITER = """read_rtlil reference.il
-read_verilog printed.v
-miter -equiv reference {name} miter
-hierarchy -top miter
+_TO_AIGER = """hierarchy -top miter
 proc -norom; flatten; async2sync; memory_collect; memory_map
 setundef -zero -undriven -init
 opt_expr; wreduce t:$mul; opt_clean
@@ -28,6 +25,7 @@ techmap; dffunmap; setundef -zero -undriven -init; aigmap; opt_clean
 select -assert-count 0 t:$_DFF* i:*clk %a %co1:+$_DFF_P_[C] %d
 write_aiger -zinit miter.aig
 """
+_MITER = "read_rtlil reference.il\nread_verilog printed.v\nmiter -equiv reference {name} miter\n"
 
 
 def prove_printed(
@@ -38,26 +36,37 @@ def prove_printed(
     """
     ports = {port: (signal, None) for port, (signal, _) in flat_ports(component).items()}
     reference = rtlil.convert(component, name="reference", ports=ports, emit_src=False)
+    files = {"reference.il": reference, "printed.v": verilog}
+    return decide(_as_aiger(files, _MITER.format(name=name)), seconds)
+
+
+def prove_never(miter: str, seconds: int) -> Equivalence:
+    """Whether the one output of the module `miter`, in RTLIL, stays low from power-on."""
+    aiger = _as_aiger({"miter.il": miter}, "read_rtlil miter.il\n")
+    return decide(aiger, seconds, clocks=2, engine="dc2; pdr")
+
+
+def _as_aiger(files: dict[str, str], reading: str) -> Path:
     folder = Toolchain().build(
         "miter",
-        {"reference.il": reference, "printed.v": verilog, "miter.ys": _MITER.format(name=name)},
+        files | {"miter.ys": reading + _TO_AIGER},
         ("yosys", "-q", "miter.ys"),
         saying="Joining the two designs…",
     )
-    return decide(folder / "miter.aig", seconds)
+    return folder / "miter.aig"
 
 
-def decide(miter: Path, seconds: int, *, clocks: int = 1) -> Equivalence:
+def decide(miter: Path, seconds: int, *, clocks: int = 1, engine: str = "dprove") -> Equivalence:
     """ABC's verdict on a circuit whose one output rises where two designs part ways.
 
     It first merges the signals that induction over so many `clocks` shows to be equal.
     """
-    abc, script = find_abc(), f"read_aiger {miter.name}; scorr -F {clocks}; dprove"
+    abc, script = find_abc(), f"read_aiger {miter.name}; scorr -F {clocks}; {engine}"
     try:
         printed = run_tool([abc, "-c", script], cwd=miter.parent, timeout=seconds).stdout
     except ToolError:
         return "undecided"
-    if re.search("Networks are equivalent|^UNSATISFIABLE", printed, re.MULTILINE):
+    if re.search("Networks are equivalent|^Property proved|^UNSATISFIABLE", printed, re.MULTILINE):
         return "equivalent"
     return "differs" if re.search("are not equivalent|was asserted", printed, re.I) else "undecided"
 

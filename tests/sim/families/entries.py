@@ -87,6 +87,7 @@ LARGE = {
     "channels of two paths": lambda: untrained(8, taps=128, paths=2, input_delay=40),
     "channels with ports": lambda: untrained(6, taps=5).variants.with_setting_ports(),
 }
+MUTATED = {"delayed_table": lambda: delayed_table(inputs=3, weight_bits=3, delay=2)}
 ON_A_BUS = {
     "delayed table": delayed_table,
     "channels": KINDS["channels"],
