@@ -34,7 +34,7 @@ features: $(VENV)/.with-test
 	$(BIN)/python -m tests.sim.features
 
 benchmarks: $(VENV)/.with-benchmark
-	@status=0; for name in engines commands separability loading tables fpga filters echo radio; do \
+	@status=0; for name in engines commands separability loading tables fpga filters echo radio entries; do \
 		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; \
 	done; exit $$status
 

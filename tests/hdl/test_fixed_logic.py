@@ -3,18 +3,22 @@ the plainest statement of what it computes."""
 
 import random
 import re
+from operator import mul
+from unittest import mock
 
 import pytest
 from amaranth.back import rtlil
-from amaranth.hdl import Cat, Module, Mux, Signal, signed
+from amaranth.hdl import Cat, Fragment, Module, Mux, Signal, signed
 
 from adaline_hdl.blocks.largest_wins import LargestWins
 from adaline_hdl.blocks.limiter import Limiter
+from adaline_hdl.cores.constant import feedback
 from adaline_hdl.cores.constant.summing_node import ConstantSummingNode
 from adaline_hdl.fpga.toolchain import Toolchain
 from adaline_hdl.sources import encoder
 from adaline_sim.circuits.raw import RawCircuit
 from tests.hdl.fpga.circuits import saved
+from tests.sim.benches.small_equalisers import grid
 
 _SCRIPT = (
     "read_rtlil claim.il; hierarchy -top claim; proc; flatten; tee -o sat.txt sat -prove holds 1"
@@ -71,3 +75,20 @@ def test_the_encoder_compares_every_code_with_its_cuts(error):
         for code, and_above in field.tests
     ]
     assert is_proved(m, [row.as_value()], gates.x == Cat(wanted)) == (error == 0)
+
+
+@pytest.mark.parametrize("error", [0, 2])
+def test_constant_feedback_weighs_the_symbols_of_the_latest_verdicts(error):
+    """For every line of verdicts. With an `error` in the target, the proof must fail."""
+    geometry = grid(feedback_taps=2, delay=0, modulus=0).combiner.geometry
+    m, by_part, target = Module(), [(5, -9, 0, 15), (9, 5, -15, 0)], 3
+    line = [Signal(signed(geometry.slicer.verdict_bits)) for _ in by_part[0]]
+    with mock.patch.object(feedback, "register_line", return_value=line):
+        gates = feedback.ConstantFeedback(geometry, by_part, target + error, at_once=False)
+        m.submodules.feedback = Fragment.get(gates, None)
+    terms = [(verdict * target) >> geometry.output_bits - geometry.input_bits for verdict in line]
+    exact = Cat(
+        total == sum(map(mul, terms, row)) for total, row in zip(gates.sums, by_part, strict=True)
+    )
+    is_no_verdict = Cat(verdict == -4 for verdict in line).any()
+    assert is_proved(m, line, exact.all() | is_no_verdict) == (error == 0)

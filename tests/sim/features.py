@@ -192,7 +192,7 @@ def build_options(options, kind):
     if "converter" in options and kind.command == "filter":
         return {"converter": [converter_for(load_circuit(SAVED).combiner)]}
     if "shrink" in options:
-        return {"shrink": "levels.csv" if kind.data == "levels.csv" else "rows.csv"}
+        return {"shrink": kind.data if kind.command != "filter" else "rows.csv"}
     return options
 
 

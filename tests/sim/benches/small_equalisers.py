@@ -18,7 +18,7 @@ def references(**shape):
 
 def grid(**shape):
     symbols = {"constellation": "qam16", "target": 3, "modulus": 80, "samples_per_symbol": 2}
-    return small(complex_samples=True, **symbols, **{"inputs": 3, "lanes": 6, "delay": 5} | shape)
+    return small(complex_samples=True, **symbols | {"inputs": 3, "lanes": 6, "delay": 5} | shape)
 
 
 def ring(**shape):
