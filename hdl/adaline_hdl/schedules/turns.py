@@ -81,16 +81,20 @@ class Turns(wiring.Component):
         width = -(-len(kept) // self._words)
         spare = Signal(width * self._words - len(kept), reset_less=True)
         chain = named(m, Cat(kept, spare), "chain")
+        # iCE40 block RAM holds zeros, and takes no write, for some microseconds after
+        # configuration. So it keeps how each word differs from its value after reset.
+        after_reset = Cat(Const(each.init, len(each)) for each in (*entries.registers, spare))
+        initial = named(m, after_reset.word_select(word, width), "initial")
         m.submodules.ram = ram = Memory(
             shape=width, depth=self._entries << len(word), init=[], attrs={"no_rw_check": 1}
         )
         read, write = ram.read_port(), ram.write_port()
         following = Cat((word + 1)[: len(word)], wanted)
-        moved = Cat(chain[width:], read.data)
+        moved = Cat(chain[width:], read.data ^ initial)
         m.d.comb += [
             read.addr.eq(Mux(moving, following, self.entry << len(word))),
             write.addr.eq(Cat(word, self.current)),
-            write.data.eq(chain),
+            write.data.eq(chain[:width] ^ initial),
             write.en.eq(swapping),
             Cat(entries.incoming).eq(moved),
         ]

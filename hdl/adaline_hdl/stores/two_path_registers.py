@@ -46,11 +46,11 @@ class TwoPathRegisters(SampleRegisters):
         m.d.sync += nominating.eq(self.copies.nominate | self.written_to)
 
         for index, (weight, candidate) in enumerate(zip(background, self.candidate, strict=True)):
-            kept = Signal(signed(bits), name=f"candidate{index}", reset_less=True)
+            initial = weight.init >> geometry.weight_bits - bits
+            kept = Signal(signed(bits), init=initial, name=f"candidate{index}", reset_less=True)
             m.d.comb += candidate.eq(Mux(nominating, coefficient(geometry, weight), kept))
             m.d.sync += kept.eq(candidate)
 
-            initial = weight.init >> geometry.weight_bits - bits
             foreground = Signal(signed(bits), init=initial, name=f"foreground{index}")
             m.d.comb += self.foreground[index].eq(foreground)
             with m.If(self.written_to & (request.index == index)):

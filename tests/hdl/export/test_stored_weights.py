@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from importlib import resources
+from itertools import product
 
 import numpy as np
 import pytest
@@ -17,9 +18,11 @@ from adaline_model.layers.bank import Bank
 from adaline_model.networks.quadratic import QuadraticSummer
 from adaline_model.parameters import Geometry, Settings
 from adaline_model.peripheral import registers as reg
+from adaline_sim.circuits.in_turn import InTurnCircuit
 from tests.hdl.export.vectors import bench
 from tests.hdl.export.verilog_tools import icarus, lint, with_no_initial
-from tests.sim.networks.samples import small_madaline
+from tests.sim.benches.small import nlms_filter
+from tests.sim.networks.samples import small_madaline, table_of
 
 long = pytest.mark.long
 SETTINGS = Settings(rule="increment", dead_zone=0, target=1, shift=0)
@@ -53,6 +56,23 @@ def madaline(inputs, lanes, *, drawn):
     reads = [{"element": e, "index": i} for e, row in enumerate(rows) for i in range(len(row))]
     replies = [{"value": weight} for row in rows for weight in row]
     return MadalineCore(replace(network, weights=rows)), {"access": reads}, {"reply": replies}
+
+
+def channels(entries, **shape):
+    """The last entry is restored first."""
+    one = nlms_filter(**shape)
+    places = list(product((0, entries - 1), range(3)))
+    reads = [{"entry": entry, "index": index} for entry, index in places]
+    replies = [{"value": one.weights[index]} for _, index in places]
+    return InTurnCircuit(one, entries, 1).gates(), {"access": reads}, {"reply": replies}
+
+
+def delayed_table(entries):
+    circuit = table_of(entries, delay=2)
+    places = list(product((0, entries - 1), range(6)))
+    reads = [{"element": entry, "index": index} for entry, index in places]
+    replies = [{"value": circuit.weights[entry][index]} for entry, index in places]
+    return circuit.gates(), {"access": reads}, {"reply": replies}
 
 
 def peripheral(**shape):
@@ -103,6 +123,9 @@ def written(folder, component, sent, wanted):
         lambda: classifier(inputs=3, sums=3, lanes=2),
         lambda: peripheral(inputs=32, weight_bits=5, lanes=3),
         lambda: madaline(7, 2, drawn=True),
+        lambda: channels(3, lanes=2, input_delay=5),
+        lambda: channels(3, lanes=3),
+        lambda: delayed_table(3),
     ],
     ids=[
         "parallel",
@@ -114,6 +137,9 @@ def written(folder, component, sent, wanted):
         "bayes",
         "bus",
         "drawn",
+        "channels",
+        "parallel-channels",
+        "delayed-table",
     ],
 )
 def test_reset_alone_gives_the_weights(tmp_path, make):
@@ -179,3 +205,13 @@ def test_the_weights_are_restored_once_block_ram_has_woken(tmp_path, weights):
 def test_a_table_waits_for_block_ram_too(tmp_path, drawn):
     verdict, _ = through_yosys(tmp_path, lambda: madaline(70, 3, drawn=drawn), asleep_ns=3000)
     assert verdict == "PASS"
+
+
+@long
+@pytest.mark.parametrize(
+    "make",
+    [lambda: channels(100, lanes=3), lambda: channels(64, lanes=1), lambda: delayed_table(64)],
+    ids=["parallel", "folded", "delayed-table"],
+)
+def test_entries_lose_nothing_while_block_ram_sleeps(tmp_path, make):
+    assert through_yosys(tmp_path, make, asleep_ns=3000)[0] == "PASS"

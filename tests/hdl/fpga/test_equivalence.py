@@ -16,6 +16,7 @@ from adaline_model.errors import ToolError
 from adaline_sim.circuits.build import Build
 from adaline_sim.circuits.choice import load_circuit
 from tests.hdl.fpga.circuits import learning, saved
+from tests.sim.networks.samples import table_of
 from tests.support import adaline
 
 pytestmark = pytest.mark.long
@@ -37,6 +38,8 @@ CIRCUITS = {
     "network": lambda folder: trained(folder, "network", "iris", "--positive", "versicolor"),
     "delayed": lambda _: learning(16, weight_bits=12, rule="lms", delay=7),
     "table": lambda _: Build(inputs=16, choices=Choices(weight_bits=8), entries=64).circuit(),
+    "delayed-table": lambda _: table_of(3, inputs=2, delay=2),
+    "channels": lambda _: Build(choices=Choices(taps=6, lanes=2, paths=2), entries=3).circuit(),
     "madaline": lambda folder: trained(folder, "run", "iris", "--hidden", 16, "--epochs", 3),
     "filter": lambda _: Build(choices=Choices(taps=16, lanes=4)).circuit(),
     "delayed-filter": lambda _: Build(choices=Choices(taps=4, delay=11, input_bits=6)).circuit(),
