@@ -1,6 +1,6 @@
 """The figures of docs/filter.md and docs/radio.md: area and speed of the adaptive filter.
 
-Name rows by their numbers to measure only those. The first three take some minutes each. Exits with
+Name rows by their numbers to measure only those. The first four take some minutes each. Exits with
 1 if a target is missed. The comparison with padasip is `pytest -m long -s -k padasip`.
 """
 
@@ -25,10 +25,12 @@ class Row(NamedTuple):
 
 
 _EQUALISER = Choices(taps=7, constellation="qpsk", delay=17)
+_NARROW = replace(_EQUALISER, rule="lms", weight_bits=16)
 ROWS = [
     Row("ecp5", Choices(taps=16, delay=15), 125, 2500, 33),
     Row("ecp5", _EQUALISER, 120, 3000, 45),
-    Row("ecp5", replace(_EQUALISER, rule="lms", weight_bits=16), 120, 3000, 45, is_trained=True),
+    Row("ecp5", _NARROW, 120, 3000, 45, is_trained=True),
+    Row("ecp5", replace(_NARROW, headroom=3), 120, 3000, 45, is_trained=True),
     Row("ecp5", Choices(taps=16, lanes=4), 84, 1700, 4),
     Row("up5k", Choices(taps=128, lanes=2), 38.5, 5280, 8),
     Row("up5k", Choices(taps=16, constellation="qpsk", lanes=2), 12, 5280, 8),

@@ -17,11 +17,13 @@ def _parallel_pace(geometry: CombinerGeometry) -> Pace:
     # Two paths take the magnitudes of their errors behind the step.
     places += 2 * (geometry.paths == 2)
     latency = ahead + 2 + (delay > 1) + min(max(delay - 3, 0), places)
+    # The weights of a pipelined complex filter turn round once for each access.
+    turning = geometry.terms + 1 if geometry.complex_samples and delay else 0
     return Pace(
         latency=latency,
         capacity=latency + 1,
         cycles_per_training=1,
-        access_latency=2 + (ahead if delay else 0),
+        access_latency=2 + (ahead if delay else 0) + turning,
         delay=delay,
     )
 

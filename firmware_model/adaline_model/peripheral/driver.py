@@ -209,7 +209,8 @@ class Driver:
         return Results(*(np.array(self._read(*registers)) for registers in shown))
 
     def select(self, element: int) -> None:
-        self._needs(reg.ELEMENT, "select is for a bank, and this is one element")
+        instead = "use select_entry" if self.entries > 1 else "this is one element"
+        self._needs(reg.ELEMENT, f"select is for a bank; {instead}")
         chosen = whole_number("the element", element, 0, self.elements - 1)
         self.bus.transact(self._writing(reg.ELEMENT, chosen))
 

@@ -415,7 +415,7 @@ ENTRY = Register(
     "ENTRY",
     0x0DC,
     "RW",
-    "Chooses the entry of WEIGHT, and the one that PATTERN goes to",
+    "Chooses the entry of WEIGHT, and of any pattern that does not come on a stream",
     needs=Feature.ENTRIES,
 )
 PATTERN = Register(

@@ -62,6 +62,10 @@ class Needs:
     step_fraction: int
     step_whole: int
 
+    @property
+    def weight_bits(self) -> int:
+        return self.whole + max(self.point, self.fraction + self.guard)
+
     @classmethod
     def of(cls, load: Load, rule: Rule, terms: int, usual_weight: float) -> "Needs":
         """`usual_weight` stands in where the load leaves the weights at zero."""

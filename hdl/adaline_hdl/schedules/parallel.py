@@ -79,6 +79,6 @@ class ParallelSequencer(Sequencer):
             self.ready.eq(~turning[0]),
             self.empty.eq(empty),
             self.value.eq(store.value),
-            self.done.eq(self.serve),
+            self.done.eq(store.done),
         ]
         return m

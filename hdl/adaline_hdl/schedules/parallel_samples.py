@@ -19,6 +19,7 @@ from adaline_hdl.schedules.samples import SampleSequencer
 from adaline_hdl.sources.delay_line import Line
 from adaline_hdl.sources.powers import entering_terms, raising_clocks
 from adaline_hdl.sources.rows import row_terms
+from adaline_hdl.stores.ring_registers import RingRegisters
 from adaline_hdl.stores.sample_registers import SampleRegisters
 from adaline_hdl.terms.samples import Moves, coefficient
 from adaline_hdl.terms.signs import Term
@@ -119,7 +120,14 @@ class ParallelSamples(SampleSequencer):
     samples. The step then waits in `LateMoves`.
     """
 
-    _store_kind = SampleRegisters
+    @property
+    def _store_kind(self) -> type[SampleRegisters]:
+        """A pipelined complex filter is large and quick enough to be worth a slower access."""
+        return (
+            RingRegisters
+            if self.geometry.complex_samples and self.geometry.delay
+            else SampleRegisters
+        )
 
     @property
     def capacity(self) -> int:
@@ -181,7 +189,7 @@ class ParallelSamples(SampleSequencer):
             store.serve.eq(self.serve),
             store.request.eq(self.request),
             self.value.eq(store.value),
-            self.done.eq(self.serve),
+            self.done.eq(store.done),
             self.ready.eq(1),
             self.decided.eq(filled[-1]),
             self.empty.eq(~inside.any() & settled),

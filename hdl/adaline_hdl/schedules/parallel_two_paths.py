@@ -23,7 +23,9 @@ class ParallelTwoPaths(ParallelSamples):
     many samples. docs/theory.md gives the rule.
     """
 
-    _store_kind = TwoPathRegisters
+    @property
+    def _store_kind(self) -> type[TwoPathRegisters]:
+        return TwoPathRegisters
 
     def _alongside(self, m: Module, flow: Flow) -> None:
         geometry, store, loop, background = self.geometry, flow.store, flow.loop, flow.result

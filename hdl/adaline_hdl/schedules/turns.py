@@ -46,6 +46,7 @@ class Turns(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m, swapping = Module(), Signal()
         entries = Entries(self._entries, self.current, swapping)
+        # Amaranth hands its platform to every block of the core, so each can declare its state.
         m.submodules.core = Fragment.get(ResetInserter(self.restart)(self._core), entries)
         assert bool(entries.registers) == bool(self._words), "only registers need words"
 

@@ -21,6 +21,8 @@ class WeightRegisters(wiring.Component):
     serve : In(1)
         Carries out `request` in this clock. It never comes with an update.
     request : In(access_layout)
+    done : Out(1)
+        Comes with the `value`.
     value : Out(signed)
         The weight that `request` names, or 0 if there is none.
     """
@@ -35,33 +37,36 @@ class WeightRegisters(wiring.Component):
                 **ports,
                 "serve": In(1),
                 "request": In(access_layout(geometry)),
+                "done": Out(1),
                 "value": Out(signed(geometry.weight_bits)),
             }
         )
 
     def _registers(self, m: Module) -> list[Signal]:
-        """The weights themselves, joined to `weights` and `value`."""
+        """The weights themselves, joined to `weights`."""
         weights = [
             Signal(self.value.shape(), init=weight, name=f"w{index}")
             for index, weight in enumerate(self._initial)
         ]
         m.d.comb += [port.eq(weight) for port, weight in zip(self.weights, weights, strict=True)]
+        return weights
+
+    def _read(self, m: Module, weights: Sequence[Signal]) -> None:
         with m.If(self.request.index < len(weights)):
             m.d.comb += self.value.eq(Array(weights)[self.request.index])
-        return weights
+
+    def _accessed(self, m: Module, weights: Sequence[Signal]) -> list[tuple[Value, Value]]:
+        """Drive `value` and `done`. Returns when an access writes each weight, and with what."""
+        self._read(m, weights)
+        write, request = Signal(), self.request
+        m.d.comb += write.eq(self.serve & request.write)
+        m.d.comb += self.done.eq(self.serve)
+        return [(write & (request.index == index), request.value) for index in range(len(weights))]
 
     def _adapt(
         self, m: Module, weights: Sequence[Signal], gains: Sequence[Term | Rounded], update: Value
     ) -> None:
-        write = Signal()
-        m.d.comb += write.eq(self.serve & self.request.write)
-        for index, (weight, gain) in enumerate(zip(weights, gains, strict=True)):
-            adapt(
-                m,
-                weight,
-                weight=weight,
-                update=update,
-                gain=gain,
-                write=write & (self.request.index == index),
-                value=self.request.value,
-            )
+        for weight, gain, (write, value) in zip(
+            weights, gains, self._accessed(m, weights), strict=True
+        ):
+            adapt(m, weight, weight=weight, update=update, gain=gain, write=write, value=value)

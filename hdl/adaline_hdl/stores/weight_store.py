@@ -50,6 +50,8 @@ class RegisterStore(WeightRegisters):
         A write stops the counting and flips the bits that differ. That takes the one spare input
         of each adder LUT, where a multiplexer would double the cells.
         """
+        self._read(m, weights)
+        m.d.comb += self.done.eq(self.serve)
         request, highest = self.request, (1 << len(self.value) - 1) - 1
         write = named(m, self.serve & request.write, "write")
         writing = Signal()

@@ -110,10 +110,10 @@ def terms(geometry: CombinerGeometry, *, learns: bool = True) -> Iterator[str]:
     if geometry.feedback_taps:
         down = geometry.output_bits - geometry.input_bits
         scaled = f", over 2^{down} and rounded down" if down > 0 else f", times 2^{-down}"
-        taught = "`desired` where a pattern trained towards it, and else " if learns else ""
+        taught = "`desired` where its pattern trained towards it, and else " if learns else ""
         yield (
             f"The {counted(geometry.feedback_taps, 'feedback tap')} weigh the symbols before this "
-            f"one{scaled if down else ''}. That is {taught}the symbol of V."
+            f"one{scaled if down else ''}. Each is {taught}the symbol of its own V."
         )
     if geometry.complex_samples:
         yield "Values are complex, and each part is rounded and clamped by itself."

@@ -26,7 +26,9 @@ def ring(**shape):
     return small("lms", complex_samples=True, **symbols, **{"lanes": 2, "feedback_taps": 1} | shape)
 
 
-def narrow():
+def narrow(**shape):
     """So that a model checker can decide its mutants."""
     symbols = {"constellation": "qam16", "target": 3, "modulus": 80}
-    return small("lms", complex_samples=True, **symbols, lanes=4, input_bits=3, coefficient_bits=4)
+    return small(
+        "lms", complex_samples=True, **symbols, lanes=4, input_bits=3, coefficient_bits=4, **shape
+    )

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from adaline_sim import AdaptiveFilter, InputError, UselessResult
+from adaline_sim import AdaptiveFilter, Choices, InputError, UselessResult, run_filter
 from tests.sim.combiner.captures import capture, decibels_below, late, points, tapped, textbook
 from tests.sim.combiner.test_live_signals import in_model
 from tests.support import adaline, adaline_json
@@ -233,3 +233,30 @@ def test_after_the_modulus_its_verdicts_pull_the_phase_in():
         upright = live.process(x[3000:], by_verdict=True).output[-500:]
     far = [np.abs(each[:, None] - points("qpsk")).min(axis=1).mean() for each in (turned, upright)]
     assert far[0] > 0.5 and far[1] < 0.06
+
+
+@pytest.mark.parametrize(
+    ("narrowed", "least_db", "most_db"),
+    [({"weight_bits": 16}, 3, 10), ({"weight_bits": 24}, 20, 20), ({"weight_range": 2}, 3, 12)],
+)
+def test_narrow_weights_serve_the_quietest_input_that_they_claim(narrowed, least_db, most_db):
+    x, sent = capture("qam16", seed=5)
+    choices = Choices(taps=7, **narrowed)
+    own = run_filter(x, sent, known=2000, choices=choices, engine="model").circuit
+    claimed = own.combiner.reach.quieter_db
+    assert least_db <= claimed <= most_db
+    quiet = run_filter(
+        x * 10 ** (-claimed / 20), sent, start_from=own.variants.zeroed(), engine="model"
+    )
+    assert quiet.summary()["reduction_db"] > 26
+
+
+def test_narrow_weights_bring_narrow_coefficients_and_steps_and_cost_no_accuracy():
+    x, sent = capture("qam16", seed=6)
+    usual, narrow = (
+        run_filter(x, sent, known=2000, choices=Choices(taps=7, weight_bits=bits), engine="model")
+        for bits in (None, 16)
+    )
+    geometry = narrow.circuit.combiner.geometry
+    assert max(geometry.coefficient_bits, geometry.step_bits) <= 12
+    assert narrow.summary()["reduction_db"] > usual.summary()["reduction_db"] - 0.2

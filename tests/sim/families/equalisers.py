@@ -22,7 +22,7 @@ KINDS = {
     "constant_feedback": lambda: ring(lanes=8, feedback_taps=2).variants.constant(),
 }
 
-MUTATED = {"equaliser": narrow}
+MUTATED = {"equaliser": narrow, "delayed_equaliser": lambda: narrow(delay=2)}
 
 
 def _in(module, name, *faults):

@@ -137,6 +137,11 @@ def _sized(
     settings, recording = search.settings, search.twin.recording
     aligned = replace(choices, input_delay=recording.input_delay, lag=recording.lag)
     geometry = _geometry(search, levels, aligned, bits, (energy, fed_energy))
+    # The weights rise as the input falls, until they meet their limit.
+    at_the_limit = _largest_weight(search, energy) / 2 ** (
+        geometry.weight_bits - 1 - geometry.point
+    )
+    levels = replace(levels, quiet=max(levels.quiet, min(at_the_limit, 1)))
     combiner = Combiner(
         geometry=geometry,
         settings=settings,
@@ -244,9 +249,7 @@ def _geometry(
     settings, twin = search.settings, search.twin
     shape, own = twin.recording.shape, search[Attempt(search.settings)]
     symbols = settings.target * size_of(own.meter.slicer)
-    # Weights that give the symbols their size, which is all that is known if the trial diverged.
-    weight = symbols / math.sqrt(max(energies[0], 1) / len(twin.start))
-    weight = max(own.largest, weight) if own.meter.share_left < 1 else weight
+    weight = _largest_weight(search, energies[0])
 
     def load_at(level: float) -> widths.Load:
         energy, largest = energies[0] * level**2 + energies[1], weight / level
@@ -261,18 +264,33 @@ def _geometry(
             weight=largest,
         )
 
+    taps = (len(twin.start) - shape.feedback_taps) // shape.lines
+    extremes = [load_at(levels.quiet), load_at(levels.loud)]
+    if choices.weight_bits:
+        # A width that the user chose goes to the recording first, and the rest to a quieter input.
+        needs = widths.Needs.of(load_at(1), settings.rule, shape.terms(taps), weight)
+        spare = choices.weight_bits - needs.weight_bits
+        extremes = [load_at(max(levels.quiet, 2.0**-spare))] if spare > 0 else []
     return widths.geometry_for(
         load_at(1),
         settings.rule,
         choices,
-        inputs=(len(twin.start) - shape.feedback_taps) // shape.lines,
+        inputs=taps,
         tapped=True,
         input_bits=bits[0],
         output_bits=bits[1],
-        # A narrow width that the user chose goes to the recording first.
-        extremes=[] if choices.weight_bits else [load_at(levels.quiet), load_at(levels.loud)],
+        extremes=extremes,
         shape=shape,
     )
+
+
+def _largest_weight(search: Search, energy: float) -> float:
+    """At the recording's level, whose samples in the taps have this `energy`."""
+    own = search[Attempt(search.settings)]
+    symbols = search.settings.target * size_of(own.meter.slicer)
+    # Weights that give the symbols their size, which is all that is known if the trial diverged.
+    weight = symbols / math.sqrt(max(energy, 1) / len(search.twin.start))
+    return max(own.largest, weight) if own.meter.share_left < 1 else weight
 
 
 def _reach(search: Search, levels: Levels, level: float, bits: int) -> Reach:

@@ -39,8 +39,7 @@ class InTurnCircuit(Circuit[EntryModels[Any]]):
     tag_bits: int
 
     def __post_init__(self) -> None:
-        for name in filter(str.isupper, dir(self.inner)):
-            object.__setattr__(self, name, getattr(self.inner, name))
+        self._take_constants_of(self.inner)
         object.__setattr__(self, "NOUN", f"{self.inner.NOUN} with entries")
         check_entries(self.count, self.tag_bits, sum(map(len, self.inner.weight_rows)))
         self.inner.variants.check_turns(self.count)

@@ -51,8 +51,7 @@ class RawCircuit(Circuit[Model]):
     responses: tuple[Field, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in filter(str.isupper, dir(self.inner)):
-            object.__setattr__(self, name, getattr(self.inner, name))
+        self._take_constants_of(self.inner)
 
     @classmethod
     def around(

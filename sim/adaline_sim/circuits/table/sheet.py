@@ -57,7 +57,12 @@ class TableSheet(Sheet):
 
     def sections(self) -> dict[str, str]:
         sheet = self.circuit.first.sheet.sections()
-        return sheet | {"Timing": super().sections()["Timing"]}
+        timing = super().sections()["Timing"]
+        if self.table.geometry.delay:
+            timing += (
+                " The delay counts the patterns of all entries, and any access ends it for all."
+            )
+        return sheet | {"Timing": timing}
 
     @property
     def least_cells(self) -> int:
