@@ -13,7 +13,6 @@ from adaline_model.combiner.combiner import Combiner, Scale
 from adaline_model.combiner.parameters import CombinerGeometry, CombinerSettings
 from adaline_model.errors import InputError
 from adaline_sim.proofs.combiner import prove_filter
-from tests.sim import faults
 from tests.sim.test_proofs import assert_holds, assert_refuted
 
 long = pytest.mark.long
@@ -92,7 +91,15 @@ def test_a_filter_that_wraps_is_refuted(monkeypatch):
 
 @long
 def test_a_delayed_filter_whose_access_passes_a_waiting_update_is_refuted(monkeypatch):
-    monkeypatch.setattr(late_moves, "UpdateDelay", faults.stuck(UpdateDelay, "empty", 1))
+    class Hasty(UpdateDelay):
+        """It waits for a sample's result, but not for its update."""
+
+        def elaborate(self, platform):
+            m = super().elaborate(platform)
+            m.d.comb += self.empty.eq(~self.decided)
+            return m
+
+    monkeypatch.setattr(late_moves, "UpdateDelay", Hasty)
     proof = prove_filter(delayed("lms", 2))
     assert_refuted(proof, "reply_is_the_old_weight", "line_is_kept")
 
