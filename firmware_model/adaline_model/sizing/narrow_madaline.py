@@ -12,7 +12,7 @@ from adaline_model.limits import MIN_WEIGHT_BITS
 from adaline_model.parameters import weight_range
 from adaline_model.patterns import Integers, with_threshold_input
 
-# If rounding changes the class of more than this share, the mended network would be another one.
+# If the class of more than this share is changed, the mended network would be another one.
 _MOST_MENDED = 0.01
 # Passes over the patterns in which the classes' weights must be mended.
 _PASSES = 50
@@ -69,17 +69,16 @@ def _mended(
 ) -> Integers | None:
     """The rule of a contest, with no margin, on the patterns whose class has changed."""
     weights, limits = weights.copy(), weight_range(bits)
-    changed = np.flatnonzero(_rivals(terms, weights, winners) >= 0)
-    if len(changed) > _MOST_MENDED * len(terms):
-        return None
     for _ in range(_PASSES):
+        changed = np.flatnonzero(_rivals(terms, weights, winners) >= 0)
         if not len(changed):
             return weights
+        if len(changed) > _MOST_MENDED * len(terms):
+            break
         for row in changed:
             if (rival := _rivals(terms[[row]], weights, winners[[row]])[0]) >= 0:
                 weights[winners[row]] = np.clip(weights[winners[row]] + terms[row], *limits)
                 weights[rival] = np.clip(weights[rival] - terms[row], *limits)
-        changed = np.flatnonzero(_rivals(terms, weights, winners) >= 0)
     return None
 
 

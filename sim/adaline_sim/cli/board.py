@@ -138,7 +138,11 @@ def bitstream_lines(result: "BoardBuild") -> Iterator[str]:
     yield from _built_lines(result, f"{memory}; serial port at {result.baud:,} baud.")
     yield f"\nLoad it, then {'train' if result.circuit.STEP else 'recognise'} on it:"
     yield f"  {result.programmer}"
-    yield f"  adaline board {result.usage} {_port_options(result)}"
+    if result.circuit.entries > 1:
+        yield "  No data file names an entry, so use the Python driver, and its select_entry:"
+        yield f'  adaline_model.peripheral.serial_port.connect("PORT", {result.baud})'
+    else:
+        yield f"  adaline board {result.usage} {_port_options(result)}"
 
 
 def live_lines(result: "LiveBuild") -> Iterator[str]:

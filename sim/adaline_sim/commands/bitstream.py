@@ -271,5 +271,7 @@ def _built(
         elif error.resource == "block RAMs" and circuit.STEP:
             if circuit.weights != circuit.variants.zeroed().weights:
                 changes.insert(0, "give --zero-weights, since saved ones take a second memory")
+            if circuit.entries > 1:
+                changes.insert(0, f"lower --entries (now {circuit.entries:,})")
             changes.insert(0, f"lower --capacity (now {described.capacity:,})")
         raise InputError(f"{error.message}; {', or '.join(changes)}") from error

@@ -78,6 +78,7 @@ def test_what_cannot_be_built_is_refused_before_any_tool_runs(tmp_path, argument
         (["saved"], "adaline board DATA --from saved --port PORT"),
         (["--taps", 4, "--leak", 9], "--input X --desired D --taps 4 --leak 9 --port PORT"),
         (["--inputs", 4, "--delay", 2, "--rule", "lms"], "board DATA --delay 2 --port PORT"),
+        (["--taps", 4, "--entries", 3], 'serial_port.connect("PORT", 1000000)'),
     ],
 )
 def test_it_says_how_to_train_on_what_it_built(tmp_path, monkeypatch, arguments, advice):

@@ -338,6 +338,20 @@ def test_it_trains_the_entries_of_a_table(library, released):
             assert tuple(driver.get("read_weights", c_int64 * 4)) == weights
 
 
+def test_it_chooses_an_entry_and_a_class_in_it(library):
+    circuit, row = kinds.KINDS["banks in turn"](), np.ones(5, np.int8)
+    golden = circuit.model()
+    golden[4].follow(row[None], np.array([1]))
+    assert golden[4].weights != golden[0].weights
+    with simulated_bus(circuit.peripheral(4), "python") as bus:
+        driver = CDriver(library, bus)
+        assert (driver.device.entries, driver.device.elements) == (5, 3)
+        assert driver.select_entry(4) is driver.train(words(row), 1, None) is Error.OK
+        for entry, element in [(4, 1), (0, 1), (4, 2)]:
+            assert driver.select_entry(entry) is driver.select(element) is Error.OK
+            assert tuple(driver.get("read_weights", c_int64 * 6)) == golden[entry].weights[element]
+
+
 def test_it_reaches_the_taps_of_a_filter_on_streams(library):
     circuit = kinds.adaptive_filter()
     golden, sample = circuit.model(), {"x.0": 90, "desired": -70, "train": 1}
