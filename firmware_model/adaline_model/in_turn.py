@@ -38,8 +38,9 @@ class EntryModels(Generic[Model]):
 
     def __getitem__(self, entry: int) -> Model:
         if entry not in self._models:
-            self._models[entry] = self._new_model()
-            self.settings = self.settings
+            model: Any = self._new_model()
+            model.settings = self.settings
+            self._models[entry] = model
         return self._models[entry]
 
     @property

@@ -58,7 +58,8 @@ class WeightRegisters(wiring.Component):
     def _accessed(self, m: Module, weights: Sequence[Signal]) -> list[tuple[Value, Value]]:
         """Drive `value` and `done`. Returns when an access writes each weight, and with what."""
         self._read(m, weights)
-        write, request = Signal(), self.request
+        request = self.request
+        write = Signal()
         m.d.comb += write.eq(self.serve & request.write)
         m.d.comb += self.done.eq(self.serve)
         return [(write & (request.index == index), request.value) for index in range(len(weights))]

@@ -168,12 +168,6 @@ class Circuit(ABC, Generic[Model]):
     def with_weights(self, weights: Weights) -> "Circuit":
         raise NoMeaning.of("loading weights", self.NOUN, "it does not learn")
 
-    # What a kind that is built around another adds.
-
-    def _take_constants_of(self, inner: "Circuit") -> None:
-        for name in ("FORMAT", "NOUN", "STEP", "MISFRAMED", "PROBES"):
-            object.__setattr__(self, name, getattr(inner, name))
-
     # What a kind with entries adds.
 
     @property

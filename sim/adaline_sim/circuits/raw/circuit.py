@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from adaline_hdl.ports.register_port import RegisterPort
 from adaline_hdl.sources.encoder import BehindEncoder
-from adaline_model.choices import Choices
 from adaline_model.errors import NoMeaning, NotBuilt, UselessResult, warn
 from adaline_model.parameters import Settings
 from adaline_model.patterns import Integers
@@ -22,12 +21,12 @@ from adaline_model.tables.encoding import Encoding
 from adaline_model.tables.loading import Dataset, Source, load_held_out
 from adaline_model.tables.selection import Selection
 from adaline_model.timing import Pace
-from adaline_sim.circuits.base import Circuit, Model, Weights
+from adaline_sim.circuits.base import Circuit, Model
 from adaline_sim.circuits.raw.differences import Differences
 from adaline_sim.circuits.raw.exercises import RawExercises, spread
 from adaline_sim.circuits.raw.sheet import RawSheet
 from adaline_sim.circuits.raw.task import RawTask
-from adaline_sim.circuits.variants import Variants
+from adaline_sim.circuits.wrapper import Wrapper, WrapperVariants
 from adaline_sim.traffic import Columns, Fields, Operation, Pattern
 
 # The bench takes all rows of a file up to both limits, and else so many, evenly spread.
@@ -35,23 +34,18 @@ _MOST_ROWS, _MOST_ROW_INPUTS = 2048, 2**19
 
 
 @dataclass(frozen=True, eq=False)
-class RawCircuit(Circuit[Model]):
+class RawCircuit(Wrapper[Model]):
     """A pattern is a code for each of the `fields`, and then any desired response.
 
     That has codes of its own only if there are `responses`. `data` has the rows that its bench
     feeds, and `differences` are over all rows of that file.
     """
 
-    NOUN = "circuit behind an encoder"
-
     inner: Circuit[Model]
     fields: tuple[Field, ...]
     data: Dataset | None = None
     differences: Differences | None = None
     responses: tuple[Field, ...] = ()
-
-    def __post_init__(self) -> None:
-        self._take_constants_of(self.inner)
 
     @classmethod
     def around(
@@ -157,9 +151,6 @@ class RawCircuit(Circuit[Model]):
     def input_count(self) -> int:
         return len(self.fields)
 
-    def label_from(self, code: int) -> int:
-        return self.inner.label_from(code)
-
     @property
     def encoding(self) -> Encoding:
         assert self.inner.encoding
@@ -172,33 +163,10 @@ class RawCircuit(Circuit[Model]):
     def turns_away(self, pattern: Pattern) -> bool:
         return self.inner.turns_away(pattern)
 
-    def adapted(self, steps: NDArray[Any]) -> Integers:
-        return self.inner.adapted(steps)
-
-    def updates_in(self, steps: NDArray[Any]) -> int:
-        return self.inner.updates_in(steps)
-
-    @property
-    def weight_rows(self) -> tuple[tuple[int, ...], ...]:
-        return self.inner.weight_rows
-
-    def with_weights(self, weights: Weights) -> Circuit:
-        return replace(self, inner=self.inner.with_weights(weights))
-
-    def changed(self, choices: Choices) -> Circuit:
-        return replace(self, inner=self.inner.changed(choices))
-
     def peripheral(self, capacity: int | None) -> RegisterPort:
         """Rows on streams pass the encoder. For those in registers, the processor encodes."""
         port = self.inner.peripheral(capacity)
         return port.with_core(self._behind_encoder) if capacity is None else port
-
-    @classmethod
-    def load(cls, source: Path | str) -> Circuit:
-        raise TypeError("the encoder is not saved; put `around` a circuit that was")
-
-    def save(self, folder: Path | str) -> Path:
-        return self.inner.save(folder)
 
     @property
     def sheet(self) -> RawSheet:
@@ -218,11 +186,8 @@ class RawCircuit(Circuit[Model]):
 
 
 @dataclass(frozen=True, eq=False)
-class RawVariants(Variants):
+class RawVariants(WrapperVariants):
     circuit: RawCircuit
-
-    def with_setting_ports(self) -> Circuit:
-        return replace(self.circuit, inner=self.circuit.inner.variants.with_setting_ports())
 
     def constant(self) -> Circuit:
         return replace(self.circuit, inner=self.circuit.inner.variants.constant())
